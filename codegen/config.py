@@ -229,6 +229,21 @@ class ExtensionEntry(RevisionEntry, Span):
         return self.module or snake(self.name.rpartition("/")[2])
 
 
+class DocsSection(Span):
+    """What the generated classes say of themselves. `since` and `until` are for the revisions that `link` holds for."""
+
+    summaries: str | None = None
+    """The path of a TOML file of `Summaries`."""
+    link: str | None = None
+    """The address of a definition's entry, with `{revision}`, and `{name}` or `{lowercase}`."""
+
+
+class Summaries(Section):
+    types: dict[str, str] = {}
+    fields: dict[str, str] = {}
+    """By `Class.key` or `*.key`."""
+
+
 class Config(Section):
     format: Literal[1] = 1
     package: str
@@ -258,6 +273,7 @@ class Config(Section):
     fields: list[FieldEntry] = []
     hooks: HooksSection = HooksSection()
     names: NamesSection = NamesSection()
+    docs: DocsSection = DocsSection()
     error_codes: dict[str, int] = {}
     keys: dict[str, KeysSection] = {}
     """`NAME` gives the module `NAME_keys`."""

@@ -3,13 +3,13 @@
 import keyword
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeAlias
 
-from ..config import Config, DocumentEntry, Erratum, ExtensionEntry, RevisionEntry, Span
+from ..config import Config, DocumentEntry, Erratum, ExtensionEntry, RevisionEntry, Span, Summaries
 from ..errors import RevgenError
-from ..files import pointer_to, read_text, suggest
+from ..files import decode_text, pointer_to, read_text, suggest
 from ..naming import revision_slug
 from ..toml import parse_toml
 from .parsing import parse_json
@@ -35,6 +35,13 @@ def parse_config(text: str, path: Path) -> Config:
     return config
 
 
+def read_summaries(config: Config, read: Callable[[Path], bytes]) -> Summaries:
+    if config.docs.summaries is None:
+        return Summaries()
+    path = config.file.parent / config.docs.summaries
+    return parse_toml(decode_text(read(path), str(path)), str(path), Summaries, FORMAT)
+
+
 def _problems(config: Config) -> Iterator[Problem]:
     yield from _package_problems(config.package)
     if not re.fullmatch(r"\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?", config.version, re.ASCII):
@@ -51,6 +58,7 @@ def _problems(config: Config) -> Iterator[Problem]:
         for index, entry in enumerate(entries if isinstance(entries, list) else ()):
             if isinstance(entry, Span):
                 yield from _span_problems(entry, f"/{key}/{index}", config.order)
+    yield from _span_problems(config.docs, "/docs", config.order)
     for index, erratum in enumerate(config.errata):
         yield from _erratum_problems(erratum, f"/errata/{index}")
     for index, extension in enumerate(config.extensions):

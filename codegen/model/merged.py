@@ -52,6 +52,9 @@ class Attribute:
     def has_mutable_default(self) -> bool:
         return self.default is not None and self.default.startswith(("[", "{"))
 
+    summary: str = ""
+    """The config's own words, where `description` has the schema's."""
+
 
 @dataclass(frozen=True)
 class Class:
@@ -68,6 +71,8 @@ class Class:
     description: str = ""
     synonyms: tuple[tuple[str, str], ...] = ()
     """For a message that is not JSON-RPC: `id`, `params` and the like, each with the attribute that it reads."""
+    summary: str = ""
+    link: str = ""
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,8 @@ class Alias:
     type: Type
     revisions: tuple[str, ...]
     description: str = ""
+    summary: str = ""
+    link: str = ""
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from ..align import align
 from ..align.roots import keep_roots
+from ..align.summaries import add_summaries
 from ..config import Config
 from ..emit.package import emit, project_file
 from ..errors import RevgenError
-from ..load import read_config
+from ..load import read_config, read_summaries
 from ..lock import Lock, lock_path, may_be_lock, open_lock, write_lock
 from ..output import ownership, stamp
 from ..output.changes import Change, apply, remove_temporary_files, text_on_disk
@@ -48,6 +49,7 @@ def _run_stages(config_file: Path, progress: Progress, *, check: bool, refresh: 
         added = [lower_extension(i, config, lock, recorder.read, recorder.find) for i in range(len(config.extensions))]
         lock_text = write_lock(lowered, [view.classes for view in model.views], added)
         extensions = [align_extension(index, each, model, config) for index, each in enumerate(added)]
+        model = add_summaries(model, config, read_summaries(config, recorder.read))
         model = keep_roots(model, config, {name for each in extensions for name in each.borrowed()})
         files = emit(model, config, recorder.read, progress, extensions, formatted=formatted)
     except RecursionError:

@@ -3,27 +3,56 @@
 """The parts of the API that call the protocol's hooks."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# pyright: reportOverlappingOverload=false
 
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
+from . import tables
 from ._protocol import PROTOCOL
 from ._runtime.session import connection, received
 from ._runtime.translation import Translator
 from ._stateless import adapter as adapter_hook
 from ._negotiation import Negotiation as session_hook
 
-translate = Translator(PROTOCOL, adapter_hook).translate
-
 if TYPE_CHECKING:
-    from ._messages import Message
+    from typing_extensions import Self
 
+    from ._messages import Message
+    from ._runtime.spelling import MYPY, AnyLiteral, Spelling
+
+    _translate = Translator[tables.Sender](PROTOCOL, adapter_hook).translate
+    translate = Spelling[tables.Revision]().of_translate(_translate)  # type: ignore[arg-type]
     Received: TypeAlias = received.Received[Message]
 else:
+    translate = Translator(PROTOCOL, adapter_hook).translate
     Received = received.Received
 
 
-class Connection(connection.Connection["Message"]):
+class Connection(connection.Connection["Message", tables.Sender]):
     __doc__ = connection.Connection.__doc__
     protocol = PROTOCOL
     session_class = session_hook
     adapter = staticmethod(adapter_hook)
+
+    if TYPE_CHECKING:
+
+        @Spelling[tables.Revision]().of_relay(adapter_hook)
+        def relay(self) -> None: ...  # type: ignore[override]
+
+    if TYPE_CHECKING and not MYPY:
+
+        @overload
+        def __new__(cls, side: object = ..., revision: tables.Revision | None = ..., *a: Any, **k: Any) -> "Self": ...
+        @overload
+        def __new__(
+            cls, side: object = ..., revision: AnyLiteral = ..., *a: Any, **k: Any
+        ) -> "_MisspeltConnection": ...
+        @overload
+        def __new__(cls, side: object = ..., revision: str | None = ..., *a: Any, **k: Any) -> "Self": ...
+        def __new__(cls, *a: Any, **k: Any) -> Any: ...
+
+
+if TYPE_CHECKING:
+
+    class _MisspeltConnection(Connection):
+        def __init__(self, side: object = ..., revision: tables.Revision | None = ..., *a: Any, **k: Any) -> None: ...

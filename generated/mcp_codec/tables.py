@@ -6,10 +6,15 @@
 
 from __future__ import annotations
 
+from typing import Literal, TypeAlias
+
+Revision: TypeAlias = Literal["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"]
+Sender: TypeAlias = Literal["client", "server"]
+
 REVISIONS: tuple[str, ...] = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28")
 """Oldest first. Order revisions by this, never by comparing their names."""
 
-SENDERS: tuple[str, ...] = ("client", "server")
+SENDERS: tuple[Sender, ...] = ("client", "server")
 
 METHODS: dict[str, dict[str, frozenset[str]]] = {
     "2024-11-05": {

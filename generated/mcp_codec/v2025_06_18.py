@@ -159,11 +159,15 @@ _AnnotationsPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
 class BaseMetadata(Surface):
+    """Anything with a name for programs, and perhaps a title for people."""
+
     name: str
     title: Omittable[str] = None
 
 
 class BlobResourceContents(Surface):
+    """What a binary resource holds, as base64."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     blob: str
@@ -172,6 +176,8 @@ class BlobResourceContents(Surface):
 
 
 class BooleanSchema(Surface):
+    """A yes-or-no field of a form."""
+
     __tags__ = {"type": "boolean"}
     default: Omittable[StrictBool] = None
     description: Omittable[str] = None
@@ -180,22 +186,30 @@ class BooleanSchema(Surface):
 
 
 class CallToolRequestParams(Surface):
+    """Which tool to run, and with what arguments."""
+
     arguments: Omittable[dict[str, Any]] = None
     name: str
 
 
 class CallToolRequest(Surface):
+    """`tools/call`: the client runs one of the server's tools."""
+
     __tags__ = {"method": "tools/call"}
     method: Literal["tools/call"] = IMPLIED
     params: CallToolRequestParams
 
 
 class ClientCapabilitiesRoots(Surface):
+    """The client can say which folders and files the server should work in."""
+
     __keys__ = {"list_changed": "listChanged"}
     list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
 
 
 class ClientCapabilities(Surface):
+    """The optional features that a client has. A feature is on if its field is there."""
+
     elicitation: Omittable[dict[str, Any]] = None
     experimental: Omittable[dict[str, dict[str, Any]]] = None
     roots: Omittable[ClientCapabilitiesRoots] = None
@@ -203,15 +217,21 @@ class ClientCapabilities(Surface):
 
 
 class CompleteRequestParamsArgument(Surface):
+    """The argument that is being typed, with its text so far."""
+
     name: str
     value: str
 
 
 class CompleteRequestParamsContext(Surface):
+    """What the user has already filled in."""
+
     arguments: Omittable[dict[str, str]] = None
 
 
 class CompleteResultCompletion(Surface):
+    """Up to 100 suggestions, and whether there are others."""
+
     __keys__ = {"has_more": "hasMore"}
     has_more: Omittable[Annotated[StrictBool, Field(alias="hasMore")]] = None
     total: Omittable[Integer] = None
@@ -219,6 +239,8 @@ class CompleteResultCompletion(Surface):
 
 
 class CompleteResult(Surface):
+    """The server's suggestions for an argument."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     completion: CompleteResultCompletion
@@ -231,6 +253,8 @@ Document: TypeAlias = Any
 
 
 class ElicitResult(Surface):
+    """What the user did with a question, and what they entered."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     action: Literal["accept", "cancel", "decline"]
@@ -238,6 +262,10 @@ class ElicitResult(Surface):
 
 
 class EnumSchema(Surface):
+    """A form's choice of one value, with its labels in `enumNames`. Newer forms use
+    `TitledSingleSelectEnumSchema`.
+    """
+
     __keys__ = {"enum_names": "enumNames"}
     __tags__ = {"type": "string"}
     description: Omittable[str] = None
@@ -248,23 +276,31 @@ class EnumSchema(Surface):
 
 
 class GetPromptRequestParams(Surface):
+    """Which prompt to fill in, and with what."""
+
     arguments: Omittable[dict[str, str]] = None
     name: str
 
 
 class GetPromptRequest(Surface):
+    """`prompts/get`: the client has the server fill in one of its prompts."""
+
     __tags__ = {"method": "prompts/get"}
     method: Literal["prompts/get"] = IMPLIED
     params: GetPromptRequestParams
 
 
 class Implementation(Surface):
+    """Who a client or a server is: the program's name and version."""
+
     name: str
     title: Omittable[str] = None
     version: str
 
 
 class InitializeRequestParams(Surface):
+    """The client's half of the handshake."""
+
     __keys__ = {"client_info": "clientInfo", "protocol_version": "protocolVersion"}
     capabilities: ClientCapabilities
     client_info: Annotated[Implementation, Field(alias="clientInfo")]
@@ -272,23 +308,31 @@ class InitializeRequestParams(Surface):
 
 
 class InitializeRequest(Surface):
+    """`initialize`: the client opens a connection, and offers a revision."""
+
     __tags__ = {"method": "initialize"}
     method: Literal["initialize"] = IMPLIED
     params: InitializeRequestParams
 
 
 class InitializedNotificationParams(Surface):
+    """The params of a notification that has only `_meta`."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class InitializedNotification(Surface):
+    """`notifications/initialized`: the client has accepted the handshake, and work can start."""
+
     __tags__ = {"method": "notifications/initialized"}
     method: Literal["notifications/initialized"] = IMPLIED
     params: Omittable[InitializedNotificationParams] = None
 
 
 class JSONRPCErrorError(Surface):
+    """Why a request failed."""
+
     __nullable__ = ("data",)
     __any_value__ = ("data",)
     code: Integer
@@ -297,11 +341,17 @@ class JSONRPCErrorError(Surface):
 
 
 class JSONRPCNotificationParams(Surface):
+    """What the params of every notification have in common."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class JSONRPCNotification(Surface):
+    """A message that gets no answer. The package exports it as `Notification`, and each known method has a
+    subclass.
+    """
+
     __tags__ = {"jsonrpc": "2.0"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: str
@@ -309,40 +359,56 @@ class JSONRPCNotification(Surface):
 
 
 class ListPromptsRequestParams(Surface):
+    """Which page of a list to get."""
+
     cursor: Omittable[str] = None
 
 
 class ListPromptsRequest(Surface):
+    """`prompts/list`: the client asks which prompts a server has."""
+
     __tags__ = {"method": "prompts/list"}
     method: Literal["prompts/list"] = IMPLIED
     params: Omittable[ListPromptsRequestParams] = None
 
 
 class ListResourceTemplatesRequestParams(Surface):
+    """Which page of a list to get."""
+
     cursor: Omittable[str] = None
 
 
 class ListResourceTemplatesRequest(Surface):
+    """`resources/templates/list`: the client asks which patterns of URIs a server can read."""
+
     __tags__ = {"method": "resources/templates/list"}
     method: Literal["resources/templates/list"] = IMPLIED
     params: Omittable[ListResourceTemplatesRequestParams] = None
 
 
 class ListResourcesRequestParams(Surface):
+    """Which page of a list to get."""
+
     cursor: Omittable[str] = None
 
 
 class ListResourcesRequest(Surface):
+    """`resources/list`: the client asks which resources a server has."""
+
     __tags__ = {"method": "resources/list"}
     method: Literal["resources/list"] = IMPLIED
     params: Omittable[ListResourcesRequestParams] = None
 
 
 class ListToolsRequestParams(Surface):
+    """Which page of a list to get."""
+
     cursor: Omittable[str] = None
 
 
 class ListToolsRequest(Surface):
+    """`tools/list`: the client asks which tools a server has."""
+
     __tags__ = {"method": "tools/list"}
     method: Literal["tools/list"] = IMPLIED
     params: Omittable[ListToolsRequestParams] = None
@@ -352,6 +418,8 @@ LoggingLevel: TypeAlias = Literal["alert", "critical", "debug", "emergency", "er
 
 
 class LoggingMessageNotificationParams(Surface):
+    """A log entry, with its level and where it came from."""
+
     __nullable__ = ("data",)
     data: Any
     level: LoggingLevel
@@ -359,12 +427,16 @@ class LoggingMessageNotificationParams(Surface):
 
 
 class LoggingMessageNotification(Surface):
+    """`notifications/message`: one entry of the server's log."""
+
     __tags__ = {"method": "notifications/message"}
     method: Literal["notifications/message"] = IMPLIED
     params: LoggingMessageNotificationParams
 
 
 class ModelHint(Surface):
+    """A model that the server would like. The client may pick a similar one."""
+
     name: Omittable[str] = None
 
 
@@ -378,6 +450,8 @@ _ModelPreferencesSpeedPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
 class ModelPreferences(Surface):
+    """What matters to the server when the client picks a model. The client is free to ignore it."""
+
     __keys__ = {
         "cost_priority": "costPriority",
         "intelligence_priority": "intelligencePriority",
@@ -392,16 +466,22 @@ class ModelPreferences(Surface):
 
 
 class NotificationParams(Surface):
+    """The params of a notification that has only `_meta`."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class Notification(Surface):
+    """The base of every notification, for `isinstance`. To send one, use the package's own `Notification`."""
+
     method: str
     params: Omittable[NotificationParams] = None
 
 
 class NumberSchema(Surface):
+    """A field of a form that takes a number or a whole number."""
+
     description: Omittable[str] = None
     maximum: Omittable[Number] = None
     minimum: Omittable[Number] = None
@@ -410,15 +490,21 @@ class NumberSchema(Surface):
 
 
 class PaginatedRequestParams(Surface):
+    """Which page of a list to get."""
+
     cursor: Omittable[str] = None
 
 
 class PaginatedRequest(Surface):
+    """Any request for a list that comes in pages."""
+
     method: str
     params: Omittable[PaginatedRequestParams] = None
 
 
 class PaginatedResult(Surface):
+    """Any result that is one page of a list."""
+
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
@@ -428,6 +514,8 @@ ProgressToken: TypeAlias = str | Integer
 
 
 class ProgressNotificationParams(Surface):
+    """How much of a request's work is done, and out of how much."""
+
     __keys__ = {"progress_token": "progressToken"}
     message: Omittable[str] = None
     progress: Number
@@ -436,54 +524,74 @@ class ProgressNotificationParams(Surface):
 
 
 class ProgressNotification(Surface):
+    """`notifications/progress`: how far the work on a request has come."""
+
     __tags__ = {"method": "notifications/progress"}
     method: Literal["notifications/progress"] = IMPLIED
     params: ProgressNotificationParams
 
 
 class PingRequestParamsMeta(Surface):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class PingRequestParams(Surface):
+    """The params of a request that has only `_meta`."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[PingRequestParamsMeta, Field(alias="_meta")]] = None
 
 
 class PingRequest(Surface):
+    """`ping`: either side checks that the other still answers."""
+
     __tags__ = {"method": "ping"}
     method: Literal["ping"] = IMPLIED
     params: Omittable[PingRequestParams] = None
 
 
 class ListRootsRequestParamsMeta(Surface):
+    """A `_meta` object: further data under keys that the protocol or a vendor defines."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class ListRootsRequestParams(Surface):
+    """The params of `roots/list`, which hold only `_meta`."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[ListRootsRequestParamsMeta, Field(alias="_meta")]] = None
 
 
 class ListRootsRequest(Surface):
+    """`roots/list`: the server asks which folders and files it should work in."""
+
     __tags__ = {"method": "roots/list"}
     method: Literal["roots/list"] = IMPLIED
     params: Omittable[ListRootsRequestParams] = None
 
 
 class JSONRPCRequestParamsMeta(Surface):
+    """The `_meta` of any request."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class JSONRPCRequestParams(Surface):
+    """What the params of every request have in common."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[JSONRPCRequestParamsMeta, Field(alias="_meta")]] = None
 
 
 class PromptArgument(Surface):
+    """A blank in a prompt, for the user to fill in."""
+
     description: Omittable[str] = None
     name: str
     required: Omittable[StrictBool] = None
@@ -491,6 +599,8 @@ class PromptArgument(Surface):
 
 
 class Prompt(Surface):
+    """A template for messages to a model, which a user can pick."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     arguments: Omittable[list[PromptArgument]] = None
@@ -500,6 +610,8 @@ class Prompt(Surface):
 
 
 class ListPromptsResult(Surface):
+    """One page of a server's prompts."""
+
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
@@ -507,17 +619,23 @@ class ListPromptsResult(Surface):
 
 
 class PromptListChangedNotificationParams(Surface):
+    """The params of a notification that has only `_meta`."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class PromptListChangedNotification(Surface):
+    """`notifications/prompts/list_changed`: the client should list the prompts again."""
+
     __tags__ = {"method": "notifications/prompts/list_changed"}
     method: Literal["notifications/prompts/list_changed"] = IMPLIED
     params: Omittable[PromptListChangedNotificationParams] = None
 
 
 class PromptReference(Surface):
+    """Names the prompt whose argument is being completed."""
+
     __tags__ = {"type": "ref/prompt"}
     name: str
     title: Omittable[str] = None
@@ -525,10 +643,14 @@ class PromptReference(Surface):
 
 
 class ReadResourceRequestParams(Surface):
+    """Which resource to read."""
+
     uri: str
 
 
 class ReadResourceRequest(Surface):
+    """`resources/read`: the client gets what a URI holds."""
+
     __tags__ = {"method": "resources/read"}
     method: Literal["resources/read"] = IMPLIED
     params: ReadResourceRequestParams
@@ -538,6 +660,10 @@ RequestId: TypeAlias = str | Integer
 
 
 class JSONRPCRequest(Surface):
+    """A message that awaits an answer. The package exports it as `Request`, and each known method has a
+    subclass.
+    """
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -546,6 +672,8 @@ class JSONRPCRequest(Surface):
 
 
 class JSONRPCError(Surface):
+    """The answer to a request that failed. The package exports it as `ErrorResponse`."""
+
     __tags__ = {"jsonrpc": "2.0"}
     error: JSONRPCErrorError
     id: RequestId
@@ -553,33 +681,45 @@ class JSONRPCError(Surface):
 
 
 class CancelledNotificationParams(Surface):
+    """Which request is withdrawn, and why."""
+
     __keys__ = {"request_id": "requestId"}
     reason: Omittable[str] = None
     request_id: Annotated[RequestId, Field(alias="requestId")]
 
 
 class CancelledNotification(Surface):
+    """`notifications/cancelled`: the answer to a request is no longer wanted."""
+
     __tags__ = {"method": "notifications/cancelled"}
     method: Literal["notifications/cancelled"] = IMPLIED
     params: CancelledNotificationParams
 
 
 class RequestParamsMeta(Surface):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class RequestParams(Surface):
+    """The params of a request that has only `_meta`."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[RequestParamsMeta, Field(alias="_meta")]] = None
 
 
 class Request(Surface):
+    """The base of every request, for `isinstance`. To send one, use the package's own `Request`."""
+
     method: str
     params: Omittable[RequestParams] = None
 
 
 class ResourceContents(Surface):
+    """The base of a resource's text and binary contents."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
@@ -587,50 +727,68 @@ class ResourceContents(Surface):
 
 
 class ResourceListChangedNotificationParams(Surface):
+    """The params of a notification that has only `_meta`."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class ResourceListChangedNotification(Surface):
+    """`notifications/resources/list_changed`: the client should list the resources again."""
+
     __tags__ = {"method": "notifications/resources/list_changed"}
     method: Literal["notifications/resources/list_changed"] = IMPLIED
     params: Omittable[ResourceListChangedNotificationParams] = None
 
 
 class ResourceTemplateReference(Surface):
+    """Names the resource template whose variable is being completed."""
+
     __tags__ = {"type": "ref/resource"}
     type: Literal["ref/resource"] = IMPLIED
     uri: str
 
 
 class CompleteRequestParams(Surface):
+    """The argument to suggest values for, and the prompt or template that it belongs to."""
+
     argument: CompleteRequestParamsArgument
     context: Omittable[CompleteRequestParamsContext] = None
     ref: PromptReference | ResourceTemplateReference
 
 
 class CompleteRequest(Surface):
+    """`completion/complete`: the client wants suggestions for an argument that the user is typing."""
+
     __tags__ = {"method": "completion/complete"}
     method: Literal["completion/complete"] = IMPLIED
     params: CompleteRequestParams
 
 
 class ResourceUpdatedNotificationParams(Surface):
+    """Which resource changed."""
+
     uri: str
 
 
 class ResourceUpdatedNotification(Surface):
+    """`notifications/resources/updated`: a resource that the client watches is no longer what it was."""
+
     __tags__ = {"method": "notifications/resources/updated"}
     method: Literal["notifications/resources/updated"] = IMPLIED
     params: ResourceUpdatedNotificationParams
 
 
 class Result(Surface):
+    """The base of every result. On its own it is the empty one, which answers `ping` and the like."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class JSONRPCResponse(Surface):
+    """The answer to a request that succeeded. The package exports it as `Response`."""
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -647,6 +805,8 @@ Role: TypeAlias = Literal["assistant", "user"]
 
 
 class Annotations(Surface):
+    """Hints to the client on whom a piece of content is for, how much it matters, and how fresh it is."""
+
     __keys__ = {"last_modified": "lastModified"}
     audience: Omittable[list[Role]] = None
     last_modified: Omittable[Annotated[str, Field(alias="lastModified")]] = None
@@ -654,6 +814,8 @@ class Annotations(Surface):
 
 
 class ResourceTemplate(Surface):
+    """A family of resources whose URIs follow one pattern."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType", "uri_template": "uriTemplate"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
@@ -665,6 +827,8 @@ class ResourceTemplate(Surface):
 
 
 class ListResourceTemplatesResult(Surface):
+    """One page of a server's resource templates."""
+
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor", "resource_templates": "resourceTemplates"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
@@ -672,6 +836,8 @@ class ListResourceTemplatesResult(Surface):
 
 
 class ResourceLink(Surface):
+    """A block that points to a resource, for the client to read if it wants to."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     __tags__ = {"type": "resource_link"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
@@ -686,6 +852,8 @@ class ResourceLink(Surface):
 
 
 class Resource(Surface):
+    """Something that the server can read for the client, such as a file or a record."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
@@ -698,6 +866,8 @@ class Resource(Surface):
 
 
 class ListResourcesResult(Surface):
+    """One page of a server's resources."""
+
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
@@ -705,6 +875,8 @@ class ListResourcesResult(Surface):
 
 
 class ImageContent(Surface):
+    """A block that holds a picture, as base64."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     __tags__ = {"type": "image"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
@@ -715,6 +887,8 @@ class ImageContent(Surface):
 
 
 class AudioContent(Surface):
+    """A block of audio, as base64."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     __tags__ = {"type": "audio"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
@@ -725,6 +899,8 @@ class AudioContent(Surface):
 
 
 class Root(Surface):
+    """A folder or file that the server is meant to work in."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     name: Omittable[str] = None
@@ -732,17 +908,23 @@ class Root(Surface):
 
 
 class ListRootsResult(Surface):
+    """The folders and files that the client offers to the server."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     roots: list[Root]
 
 
 class RootsListChangedNotificationParams(Surface):
+    """The params of a notification that has only `_meta`."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class RootsListChangedNotification(Surface):
+    """`notifications/roots/list_changed`: the server should list the roots again."""
+
     __tags__ = {"method": "notifications/roots/list_changed"}
     method: Literal["notifications/roots/list_changed"] = IMPLIED
     params: Omittable[RootsListChangedNotificationParams] = None
@@ -754,22 +936,30 @@ ClientNotification: TypeAlias = (
 
 
 class ServerCapabilitiesPrompts(Surface):
+    """The server has prompts."""
+
     __keys__ = {"list_changed": "listChanged"}
     list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
 
 
 class ServerCapabilitiesResources(Surface):
+    """The server has resources."""
+
     __keys__ = {"list_changed": "listChanged"}
     list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
     subscribe: Omittable[StrictBool] = None
 
 
 class ServerCapabilitiesTools(Surface):
+    """The server has tools."""
+
     __keys__ = {"list_changed": "listChanged"}
     list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
 
 
 class ServerCapabilities(Surface):
+    """The optional features that a server has. A feature is on if its field is there."""
+
     completions: Omittable[dict[str, Any]] = None
     experimental: Omittable[dict[str, dict[str, Any]]] = None
     logging: Omittable[dict[str, Any]] = None
@@ -779,6 +969,8 @@ class ServerCapabilities(Surface):
 
 
 class InitializeResult(Surface):
+    """The server's half of the handshake. It settles the revision."""
+
     __keys__ = {"meta": "_meta", "protocol_version": "protocolVersion", "server_info": "serverInfo"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     capabilities: ServerCapabilities
@@ -788,16 +980,22 @@ class InitializeResult(Surface):
 
 
 class SetLevelRequestParams(Surface):
+    """The least serious level to be sent."""
+
     level: LoggingLevel
 
 
 class SetLevelRequest(Surface):
+    """`logging/setLevel`: the client says how much of the server's log it wants."""
+
     __tags__ = {"method": "logging/setLevel"}
     method: Literal["logging/setLevel"] = IMPLIED
     params: SetLevelRequestParams
 
 
 class StringSchema(Surface):
+    """A field of a form that takes text."""
+
     __keys__ = {"max_length": "maxLength", "min_length": "minLength"}
     __tags__ = {"type": "string"}
     description: Omittable[str] = None
@@ -812,6 +1010,8 @@ PrimitiveSchemaDefinition: TypeAlias = StringSchema | NumberSchema | BooleanSche
 
 
 class ElicitRequestParamsRequestedSchema(Surface):
+    """The fields of a form, as a JSON Schema with no nesting."""
+
     __tags__ = {"type": "object"}
     properties: dict[str, PrimitiveSchemaDefinition]
     required: Omittable[list[str]] = None
@@ -819,28 +1019,38 @@ class ElicitRequestParamsRequestedSchema(Surface):
 
 
 class ElicitRequestParams(Surface):
+    """A question that the client shows as a form. It is not for passwords or other secrets."""
+
     __keys__ = {"requested_schema": "requestedSchema"}
     message: str
     requested_schema: Annotated[ElicitRequestParamsRequestedSchema, Field(alias="requestedSchema")]
 
 
 class ElicitRequest(Surface):
+    """`elicitation/create`: the server has a question for the user."""
+
     __tags__ = {"method": "elicitation/create"}
     method: Literal["elicitation/create"] = IMPLIED
     params: ElicitRequestParams
 
 
 class SubscribeRequestParams(Surface):
+    """Which resource to watch."""
+
     uri: str
 
 
 class SubscribeRequest(Surface):
+    """`resources/subscribe`: the client starts to watch a resource."""
+
     __tags__ = {"method": "resources/subscribe"}
     method: Literal["resources/subscribe"] = IMPLIED
     params: SubscribeRequestParams
 
 
 class TextContent(Surface):
+    """A block of text."""
+
     __keys__ = {"meta": "_meta"}
     __tags__ = {"type": "text"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
@@ -850,11 +1060,15 @@ class TextContent(Surface):
 
 
 class SamplingMessage(Surface):
+    """One turn of the conversation that the client's model is to go on with."""
+
     content: TextContent | ImageContent | AudioContent
     role: Role
 
 
 class CreateMessageRequestParams(Surface):
+    """The conversation for the model to go on with, and how it should be run."""
+
     __keys__ = {
         "include_context": "includeContext",
         "max_tokens": "maxTokens",
@@ -875,6 +1089,8 @@ class CreateMessageRequestParams(Surface):
 
 
 class CreateMessageRequest(Surface):
+    """`sampling/createMessage`: the server asks for a reply from the client's language model."""
+
     __tags__ = {"method": "sampling/createMessage"}
     method: Literal["sampling/createMessage"] = IMPLIED
     params: CreateMessageRequestParams
@@ -884,6 +1100,8 @@ ServerRequest: TypeAlias = PingRequest | CreateMessageRequest | ListRootsRequest
 
 
 class CreateMessageResult(Surface):
+    """The reply of the client's language model."""
+
     __keys__ = {"meta": "_meta", "stop_reason": "stopReason"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     content: TextContent | ImageContent | AudioContent
@@ -896,6 +1114,8 @@ ClientResult: TypeAlias = Result | CreateMessageResult | ListRootsResult | Elici
 
 
 class TextResourceContents(Surface):
+    """What a text resource holds."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
@@ -904,12 +1124,16 @@ class TextResourceContents(Surface):
 
 
 class ReadResourceResult(Surface):
+    """What a resource holds. A folder, say, gives several parts."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     contents: list[TextResourceContents | BlobResourceContents]
 
 
 class EmbeddedResource(Surface):
+    """A block that holds a resource's contents, so that the client need not read it."""
+
     __keys__ = {"meta": "_meta"}
     __tags__ = {"type": "resource"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
@@ -922,11 +1146,15 @@ ContentBlock: TypeAlias = TextContent | ImageContent | AudioContent | ResourceLi
 
 
 class PromptMessage(Surface):
+    """One turn of a prompt's conversation."""
+
     content: ContentBlock
     role: Role
 
 
 class GetPromptResult(Surface):
+    """A prompt that is filled in, as messages for a model."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     description: Omittable[str] = None
@@ -934,6 +1162,10 @@ class GetPromptResult(Surface):
 
 
 class CallToolResult(Surface):
+    """What a tool gave back. A tool that failed says so here, where the model can read it, and not with an error
+    response.
+    """
+
     __keys__ = {"meta": "_meta", "is_error": "isError", "structured_content": "structuredContent"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     content: list[ContentBlock]
@@ -942,6 +1174,8 @@ class CallToolResult(Surface):
 
 
 class ToolAnnotations(Surface):
+    """What a server claims about a tool's effects. Believe it only as far as you trust the server."""
+
     __keys__ = {
         "destructive_hint": "destructiveHint",
         "idempotent_hint": "idempotentHint",
@@ -956,6 +1190,8 @@ class ToolAnnotations(Surface):
 
 
 class ToolInputSchema(Surface):
+    """The JSON Schema of a tool's arguments, which are always an object."""
+
     __tags__ = {"type": "object"}
     properties: Omittable[dict[str, dict[str, Any] | StrictBool]] = None
     required: Omittable[list[str]] = None
@@ -963,11 +1199,15 @@ class ToolInputSchema(Surface):
 
 
 class ToolListChangedNotificationParams(Surface):
+    """The params of a notification that has only `_meta`."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class ToolListChangedNotification(Surface):
+    """`notifications/tools/list_changed`: the client should list the tools again."""
+
     __tags__ = {"method": "notifications/tools/list_changed"}
     method: Literal["notifications/tools/list_changed"] = IMPLIED
     params: Omittable[ToolListChangedNotificationParams] = None
@@ -985,6 +1225,8 @@ ServerNotification: TypeAlias = (
 
 
 class ToolOutputSchema(Surface):
+    """The JSON Schema of a tool's structured content."""
+
     __tags__ = {"type": "object"}
     properties: Omittable[dict[str, dict[str, Any] | StrictBool]] = None
     required: Omittable[list[str]] = None
@@ -992,6 +1234,8 @@ class ToolOutputSchema(Surface):
 
 
 class Tool(Surface):
+    """A function of the server's that a model can call."""
+
     __keys__ = {"meta": "_meta", "input_schema": "inputSchema", "output_schema": "outputSchema"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[ToolAnnotations] = None
@@ -1003,6 +1247,8 @@ class Tool(Surface):
 
 
 class ListToolsResult(Surface):
+    """One page of a server's tools."""
+
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
@@ -1024,10 +1270,14 @@ ServerResult: TypeAlias = (
 
 
 class UnsubscribeRequestParams(Surface):
+    """Which resource to stop watching."""
+
     uri: str
 
 
 class UnsubscribeRequest(Surface):
+    """`resources/unsubscribe`: the client stops watching a resource."""
+
     __tags__ = {"method": "resources/unsubscribe"}
     method: Literal["resources/unsubscribe"] = IMPLIED
     params: UnsubscribeRequestParams

@@ -212,11 +212,15 @@ _AnnotationsPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
 class BaseMetadata(Surface):
+    """Anything with a name for programs, and perhaps a title for people."""
+
     name: str
     title: Omittable[str] = None
 
 
 class BlobResourceContents(Surface):
+    """What a binary resource holds, as base64."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     blob: str
@@ -225,6 +229,8 @@ class BlobResourceContents(Surface):
 
 
 class BooleanSchema(Surface):
+    """A yes-or-no field of a form."""
+
     __tags__ = {"type": "boolean"}
     default: Omittable[StrictBool] = None
     description: Omittable[str] = None
@@ -233,40 +239,56 @@ class BooleanSchema(Surface):
 
 
 class CancelTaskRequestParams(Surface):
+    """Which task to stop."""
+
     __keys__ = {"task_id": "taskId"}
     task_id: Annotated[str, Field(alias="taskId")]
 
 
 class ClientCapabilitiesElicitation(Surface):
+    """The ways in which the client can put a question to its user. With neither field, it has forms."""
+
     form: Omittable[dict[str, Any]] = None
     url: Omittable[dict[str, Any]] = None
 
 
 class ClientCapabilitiesRoots(Surface):
+    """The client can say which folders and files the server should work in."""
+
     __keys__ = {"list_changed": "listChanged"}
     list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
 
 
 class ClientCapabilitiesSampling(Surface):
+    """The client can run a language model for the server."""
+
     context: Omittable[dict[str, Any]] = None
     tools: Omittable[dict[str, Any]] = None
 
 
 class ClientCapabilitiesTasksRequestsElicitation(Surface):
+    """The questions to the user that can run as tasks."""
+
     create: Omittable[dict[str, Any]] = None
 
 
 class ClientCapabilitiesTasksRequestsSampling(Surface):
+    """The requests for a model's reply that can run as tasks."""
+
     __keys__ = {"create_message": "createMessage"}
     create_message: Omittable[Annotated[dict[str, Any], Field(alias="createMessage")]] = None
 
 
 class ClientCapabilitiesTasksRequests(Surface):
+    """The requests that the client can run as tasks."""
+
     elicitation: Omittable[ClientCapabilitiesTasksRequestsElicitation] = None
     sampling: Omittable[ClientCapabilitiesTasksRequestsSampling] = None
 
 
 class ClientCapabilitiesTasks(Surface):
+    """What the client can do with tasks."""
+
     __keys__ = {"list_": "list"}
     cancel: Omittable[dict[str, Any]] = None
     list_: Omittable[Annotated[dict[str, Any], Field(alias="list")]] = None
@@ -274,6 +296,8 @@ class ClientCapabilitiesTasks(Surface):
 
 
 class ClientCapabilities(Surface):
+    """The optional features that a client has. A feature is on if its field is there."""
+
     elicitation: Omittable[ClientCapabilitiesElicitation] = None
     experimental: Omittable[dict[str, dict[str, Any]]] = None
     roots: Omittable[ClientCapabilitiesRoots] = None
@@ -282,15 +306,21 @@ class ClientCapabilities(Surface):
 
 
 class CompleteRequestParamsArgument(Surface):
+    """The argument that is being typed, with its text so far."""
+
     name: str
     value: str
 
 
 class CompleteRequestParamsContext(Surface):
+    """What the user has already filled in."""
+
     arguments: Omittable[dict[str, str]] = None
 
 
 class CompleteResultCompletion(Surface):
+    """Up to 100 suggestions, and whether there are others."""
+
     __keys__ = {"has_more": "hasMore"}
     has_more: Omittable[Annotated[StrictBool, Field(alias="hasMore")]] = None
     total: Omittable[Integer] = None
@@ -298,6 +328,8 @@ class CompleteResultCompletion(Surface):
 
 
 class CompleteResult(Surface):
+    """The server's suggestions for an argument."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     completion: CompleteResultCompletion
@@ -310,6 +342,8 @@ Document: TypeAlias = Any
 
 
 class ElicitResult(Surface):
+    """What the user did with a question, and what they entered."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     action: Literal["accept", "cancel", "decline"]
@@ -317,11 +351,15 @@ class ElicitResult(Surface):
 
 
 class ElicitationCompleteNotificationParams(Surface):
+    """Which visit to a web page is over."""
+
     __keys__ = {"elicitation_id": "elicitationId"}
     elicitation_id: Annotated[str, Field(alias="elicitationId")]
 
 
 class ElicitationCompleteNotification(Surface):
+    """`notifications/elicitation/complete`: the user has finished on the web page that they were sent to."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/elicitation/complete"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/elicitation/complete"] = IMPLIED
@@ -329,6 +367,8 @@ class ElicitationCompleteNotification(Surface):
 
 
 class Error(Surface):
+    """Why a request failed."""
+
     __nullable__ = ("data",)
     __any_value__ = ("data",)
     code: Integer
@@ -337,21 +377,29 @@ class Error(Surface):
 
 
 class GetTaskPayloadRequestParams(Surface):
+    """Whose result to get."""
+
     __keys__ = {"task_id": "taskId"}
     task_id: Annotated[str, Field(alias="taskId")]
 
 
 class GetTaskPayloadResult(Surface):
+    """A task's result that fits none of the known classes. Its keys are in `model_extra`."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class GetTaskRequestParams(Surface):
+    """Which task to ask about."""
+
     __keys__ = {"task_id": "taskId"}
     task_id: Annotated[str, Field(alias="taskId")]
 
 
 class Icon(Surface):
+    """A picture for a user interface to show beside a name."""
+
     __keys__ = {"mime_type": "mimeType"}
     mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     sizes: Omittable[list[str]] = None
@@ -360,10 +408,14 @@ class Icon(Surface):
 
 
 class Icons(Surface):
+    """Anything that can have icons."""
+
     icons: Omittable[list[Icon]] = None
 
 
 class Implementation(Surface):
+    """Who a client or a server is: the program's name and version."""
+
     __keys__ = {"website_url": "websiteUrl"}
     description: Omittable[str] = None
     icons: Omittable[list[Icon]] = None
@@ -374,6 +426,10 @@ class Implementation(Surface):
 
 
 class JSONRPCNotification(Surface):
+    """A message that gets no answer. The package exports it as `Notification`, and each known method has a
+    subclass.
+    """
+
     __tags__ = {"jsonrpc": "2.0"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: str
@@ -381,6 +437,10 @@ class JSONRPCNotification(Surface):
 
 
 class LegacyTitledEnumSchema(Surface):
+    """A form's choice of one value, with its labels in `enumNames`. Newer forms use
+    `TitledSingleSelectEnumSchema`.
+    """
+
     __keys__ = {"enum_names": "enumNames"}
     __tags__ = {"type": "string"}
     default: Omittable[str] = None
@@ -395,6 +455,8 @@ LoggingLevel: TypeAlias = Literal["alert", "critical", "debug", "emergency", "er
 
 
 class LoggingMessageNotificationParams(Surface):
+    """A log entry, with its level and where it came from."""
+
     __keys__ = {"meta": "_meta"}
     __nullable__ = ("data",)
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
@@ -404,6 +466,8 @@ class LoggingMessageNotificationParams(Surface):
 
 
 class LoggingMessageNotification(Surface):
+    """`notifications/message`: one entry of the server's log."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/message"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/message"] = IMPLIED
@@ -411,6 +475,8 @@ class LoggingMessageNotification(Surface):
 
 
 class ModelHint(Surface):
+    """A model that the server would like. The client may pick a similar one."""
+
     name: Omittable[str] = None
 
 
@@ -424,6 +490,8 @@ _ModelPreferencesSpeedPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
 class ModelPreferences(Surface):
+    """What matters to the server when the client picks a model. The client is free to ignore it."""
+
     __keys__ = {
         "cost_priority": "costPriority",
         "intelligence_priority": "intelligencePriority",
@@ -438,16 +506,22 @@ class ModelPreferences(Surface):
 
 
 class Notification(Surface):
+    """The base of every notification, for `isinstance`. To send one, use the package's own `Notification`."""
+
     method: str
     params: Omittable[dict[str, Any]] = None
 
 
 class NotificationParams(Surface):
+    """The params of a notification that has only `_meta`."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class InitializedNotification(Surface):
+    """`notifications/initialized`: the client has accepted the handshake, and work can start."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/initialized"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/initialized"] = IMPLIED
@@ -455,6 +529,8 @@ class InitializedNotification(Surface):
 
 
 class NumberSchema(Surface):
+    """A field of a form that takes a number or a whole number."""
+
     default: Omittable[Number] = None
     description: Omittable[str] = None
     maximum: Omittable[Number] = None
@@ -464,6 +540,8 @@ class NumberSchema(Surface):
 
 
 class PaginatedResult(Surface):
+    """Any result that is one page of a list."""
+
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
@@ -473,6 +551,8 @@ ProgressToken: TypeAlias = str | Integer
 
 
 class ProgressNotificationParams(Surface):
+    """How much of a request's work is done, and out of how much."""
+
     __keys__ = {"meta": "_meta", "progress_token": "progressToken"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     message: Omittable[str] = None
@@ -482,6 +562,8 @@ class ProgressNotificationParams(Surface):
 
 
 class ProgressNotification(Surface):
+    """`notifications/progress`: how far the work on a request has come."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/progress"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/progress"] = IMPLIED
@@ -489,22 +571,30 @@ class ProgressNotification(Surface):
 
 
 class PaginatedRequestParamsMeta(Surface):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class PaginatedRequestParams(Surface):
+    """Which page of a list to get."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[PaginatedRequestParamsMeta, Field(alias="_meta")]] = None
     cursor: Omittable[str] = None
 
 
 class InitializeRequestParamsMeta(Surface):
+    """The `_meta` of `initialize`."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class InitializeRequestParams(Surface):
+    """The client's half of the handshake."""
+
     __keys__ = {"meta": "_meta", "client_info": "clientInfo", "protocol_version": "protocolVersion"}
     meta: Omittable[Annotated[InitializeRequestParamsMeta, Field(alias="_meta")]] = None
     capabilities: ClientCapabilities
@@ -513,11 +603,15 @@ class InitializeRequestParams(Surface):
 
 
 class GetPromptRequestParamsMeta(Surface):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class GetPromptRequestParams(Surface):
+    """Which prompt to fill in, and with what."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[GetPromptRequestParamsMeta, Field(alias="_meta")]] = None
     arguments: Omittable[dict[str, str]] = None
@@ -525,31 +619,43 @@ class GetPromptRequestParams(Surface):
 
 
 class ElicitRequestURLParamsMeta(Surface):
+    """The `_meta` of a request to visit a web page."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class ElicitRequestFormParamsMeta(Surface):
+    """The `_meta` of a form's request."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class CreateMessageRequestParamsMeta(Surface):
+    """The `_meta` of `sampling/createMessage`."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class CompleteRequestParamsMeta(Surface):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class CallToolRequestParamsMeta(Surface):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class PromptArgument(Surface):
+    """A blank in a prompt, for the user to fill in."""
+
     description: Omittable[str] = None
     name: str
     required: Omittable[StrictBool] = None
@@ -557,6 +663,8 @@ class PromptArgument(Surface):
 
 
 class Prompt(Surface):
+    """A template for messages to a model, which a user can pick."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     arguments: Omittable[list[PromptArgument]] = None
@@ -567,6 +675,8 @@ class Prompt(Surface):
 
 
 class ListPromptsResult(Surface):
+    """One page of a server's prompts."""
+
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
@@ -574,6 +684,8 @@ class ListPromptsResult(Surface):
 
 
 class PromptListChangedNotification(Surface):
+    """`notifications/prompts/list_changed`: the client should list the prompts again."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/prompts/list_changed"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/prompts/list_changed"] = IMPLIED
@@ -581,6 +693,8 @@ class PromptListChangedNotification(Surface):
 
 
 class PromptReference(Surface):
+    """Names the prompt whose argument is being completed."""
+
     __tags__ = {"type": "ref/prompt"}
     name: str
     title: Omittable[str] = None
@@ -588,22 +702,30 @@ class PromptReference(Surface):
 
 
 class ReadResourceRequestParamsMeta(Surface):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class ReadResourceRequestParams(Surface):
+    """Which resource to read."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[ReadResourceRequestParamsMeta, Field(alias="_meta")]] = None
     uri: str
 
 
 class RelatedTaskMetadata(Surface):
+    """Ties a message to a task, from inside its `_meta`."""
+
     __keys__ = {"task_id": "taskId"}
     task_id: Annotated[str, Field(alias="taskId")]
 
 
 class Request(Surface):
+    """The base of every request, for `isinstance`. To send one, use the package's own `Request`."""
+
     method: str
     params: Omittable[dict[str, Any]] = None
 
@@ -612,6 +734,8 @@ RequestId: TypeAlias = str | Integer
 
 
 class ReadResourceRequest(Surface):
+    """`resources/read`: the client gets what a URI holds."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "resources/read"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -620,6 +744,8 @@ class ReadResourceRequest(Surface):
 
 
 class PaginatedRequest(Surface):
+    """Any request for a list that comes in pages."""
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -628,6 +754,8 @@ class PaginatedRequest(Surface):
 
 
 class ListToolsRequest(Surface):
+    """`tools/list`: the client asks which tools a server has."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "tools/list"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -636,6 +764,8 @@ class ListToolsRequest(Surface):
 
 
 class ListTasksRequest(Surface):
+    """`tasks/list`: ask which tasks the other side holds."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "tasks/list"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -644,6 +774,8 @@ class ListTasksRequest(Surface):
 
 
 class ListResourcesRequest(Surface):
+    """`resources/list`: the client asks which resources a server has."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "resources/list"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -652,6 +784,8 @@ class ListResourcesRequest(Surface):
 
 
 class ListResourceTemplatesRequest(Surface):
+    """`resources/templates/list`: the client asks which patterns of URIs a server can read."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "resources/templates/list"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -660,6 +794,8 @@ class ListResourceTemplatesRequest(Surface):
 
 
 class ListPromptsRequest(Surface):
+    """`prompts/list`: the client asks which prompts a server has."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "prompts/list"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -668,6 +804,10 @@ class ListPromptsRequest(Surface):
 
 
 class JSONRPCRequest(Surface):
+    """A message that awaits an answer. The package exports it as `Request`, and each known method has a
+    subclass.
+    """
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -676,6 +816,8 @@ class JSONRPCRequest(Surface):
 
 
 class JSONRPCErrorResponse(Surface):
+    """The answer to a request that failed. The package exports it as `ErrorResponse`."""
+
     __tags__ = {"jsonrpc": "2.0"}
     error: Error
     id: Omittable[RequestId] = None
@@ -683,6 +825,8 @@ class JSONRPCErrorResponse(Surface):
 
 
 class InitializeRequest(Surface):
+    """`initialize`: the client opens a connection, and offers a revision."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "initialize"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -691,6 +835,8 @@ class InitializeRequest(Surface):
 
 
 class GetTaskRequest(Surface):
+    """`tasks/get`: ask how far a task is."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "tasks/get"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -699,6 +845,8 @@ class GetTaskRequest(Surface):
 
 
 class GetTaskPayloadRequest(Surface):
+    """`tasks/result`: wait for a task to end, and get its result."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "tasks/result"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -707,6 +855,8 @@ class GetTaskPayloadRequest(Surface):
 
 
 class GetPromptRequest(Surface):
+    """`prompts/get`: the client has the server fill in one of its prompts."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "prompts/get"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -715,6 +865,8 @@ class GetPromptRequest(Surface):
 
 
 class CancelledNotificationParams(Surface):
+    """Which request is withdrawn, and why."""
+
     __keys__ = {"meta": "_meta", "request_id": "requestId"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     reason: Omittable[str] = None
@@ -722,6 +874,8 @@ class CancelledNotificationParams(Surface):
 
 
 class CancelledNotification(Surface):
+    """`notifications/cancelled`: the answer to a request is no longer wanted."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/cancelled"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/cancelled"] = IMPLIED
@@ -729,6 +883,8 @@ class CancelledNotification(Surface):
 
 
 class CancelTaskRequest(Surface):
+    """`tasks/cancel`: stop a task that is still running."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "tasks/cancel"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -737,16 +893,22 @@ class CancelTaskRequest(Surface):
 
 
 class RequestParamsMeta(Surface):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class RequestParams(Surface):
+    """The params of a request that has only `_meta`."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[RequestParamsMeta, Field(alias="_meta")]] = None
 
 
 class PingRequest(Surface):
+    """`ping`: either side checks that the other still answers."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "ping"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -755,6 +917,8 @@ class PingRequest(Surface):
 
 
 class ListRootsRequest(Surface):
+    """`roots/list`: the server asks which folders and files it should work in."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "roots/list"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -763,6 +927,8 @@ class ListRootsRequest(Surface):
 
 
 class ResourceContents(Surface):
+    """The base of a resource's text and binary contents."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
@@ -770,6 +936,8 @@ class ResourceContents(Surface):
 
 
 class ResourceListChangedNotification(Surface):
+    """`notifications/resources/list_changed`: the client should list the resources again."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/resources/list_changed"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/resources/list_changed"] = IMPLIED
@@ -777,23 +945,31 @@ class ResourceListChangedNotification(Surface):
 
 
 class ResourceRequestParamsMeta(Surface):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class ResourceRequestParams(Surface):
+    """Any params that name a resource."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[ResourceRequestParamsMeta, Field(alias="_meta")]] = None
     uri: str
 
 
 class ResourceTemplateReference(Surface):
+    """Names the resource template whose variable is being completed."""
+
     __tags__ = {"type": "ref/resource"}
     type: Literal["ref/resource"] = IMPLIED
     uri: str
 
 
 class CompleteRequestParams(Surface):
+    """The argument to suggest values for, and the prompt or template that it belongs to."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[CompleteRequestParamsMeta, Field(alias="_meta")]] = None
     argument: CompleteRequestParamsArgument
@@ -802,6 +978,8 @@ class CompleteRequestParams(Surface):
 
 
 class CompleteRequest(Surface):
+    """`completion/complete`: the client wants suggestions for an argument that the user is typing."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "completion/complete"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -810,12 +988,16 @@ class CompleteRequest(Surface):
 
 
 class ResourceUpdatedNotificationParams(Surface):
+    """Which resource changed."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     uri: str
 
 
 class ResourceUpdatedNotification(Surface):
+    """`notifications/resources/updated`: a resource that the client watches is no longer what it was."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/resources/updated"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/resources/updated"] = IMPLIED
@@ -823,11 +1005,15 @@ class ResourceUpdatedNotification(Surface):
 
 
 class Result(Surface):
+    """The base of every result. On its own it is the empty one, which answers `ping` and the like."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class JSONRPCResultResponse(Surface):
+    """The answer to a request that succeeded. The package exports it as `Response`."""
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -847,6 +1033,8 @@ Role: TypeAlias = Literal["assistant", "user"]
 
 
 class Annotations(Surface):
+    """Hints to the client on whom a piece of content is for, how much it matters, and how fresh it is."""
+
     __keys__ = {"last_modified": "lastModified"}
     audience: Omittable[list[Role]] = None
     last_modified: Omittable[Annotated[str, Field(alias="lastModified")]] = None
@@ -854,6 +1042,8 @@ class Annotations(Surface):
 
 
 class ResourceTemplate(Surface):
+    """A family of resources whose URIs follow one pattern."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType", "uri_template": "uriTemplate"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
@@ -866,6 +1056,8 @@ class ResourceTemplate(Surface):
 
 
 class ListResourceTemplatesResult(Surface):
+    """One page of a server's resource templates."""
+
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor", "resource_templates": "resourceTemplates"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
@@ -873,6 +1065,8 @@ class ListResourceTemplatesResult(Surface):
 
 
 class ResourceLink(Surface):
+    """A block that points to a resource, for the client to read if it wants to."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     __tags__ = {"type": "resource_link"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
@@ -888,6 +1082,8 @@ class ResourceLink(Surface):
 
 
 class Resource(Surface):
+    """Something that the server can read for the client, such as a file or a record."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
@@ -901,6 +1097,8 @@ class Resource(Surface):
 
 
 class ListResourcesResult(Surface):
+    """One page of a server's resources."""
+
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
@@ -908,6 +1106,8 @@ class ListResourcesResult(Surface):
 
 
 class ImageContent(Surface):
+    """A block that holds a picture, as base64."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     __tags__ = {"type": "image"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
@@ -918,6 +1118,8 @@ class ImageContent(Surface):
 
 
 class AudioContent(Surface):
+    """A block of audio, as base64."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     __tags__ = {"type": "audio"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
@@ -928,6 +1130,8 @@ class AudioContent(Surface):
 
 
 class Root(Surface):
+    """A folder or file that the server is meant to work in."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     name: Omittable[str] = None
@@ -935,12 +1139,16 @@ class Root(Surface):
 
 
 class ListRootsResult(Surface):
+    """The folders and files that the client offers to the server."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     roots: list[Root]
 
 
 class RootsListChangedNotification(Surface):
+    """`notifications/roots/list_changed`: the server should list the roots again."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/roots/list_changed"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/roots/list_changed"] = IMPLIED
@@ -948,25 +1156,35 @@ class RootsListChangedNotification(Surface):
 
 
 class ServerCapabilitiesPrompts(Surface):
+    """The server has prompts."""
+
     __keys__ = {"list_changed": "listChanged"}
     list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
 
 
 class ServerCapabilitiesResources(Surface):
+    """The server has resources."""
+
     __keys__ = {"list_changed": "listChanged"}
     list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
     subscribe: Omittable[StrictBool] = None
 
 
 class ServerCapabilitiesTasksRequestsTools(Surface):
+    """The requests about tools that can run as tasks."""
+
     call: Omittable[dict[str, Any]] = None
 
 
 class ServerCapabilitiesTasksRequests(Surface):
+    """The requests that the server can run as tasks."""
+
     tools: Omittable[ServerCapabilitiesTasksRequestsTools] = None
 
 
 class ServerCapabilitiesTasks(Surface):
+    """What the server can do with tasks."""
+
     __keys__ = {"list_": "list"}
     cancel: Omittable[dict[str, Any]] = None
     list_: Omittable[Annotated[dict[str, Any], Field(alias="list")]] = None
@@ -974,11 +1192,15 @@ class ServerCapabilitiesTasks(Surface):
 
 
 class ServerCapabilitiesTools(Surface):
+    """The server has tools."""
+
     __keys__ = {"list_changed": "listChanged"}
     list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
 
 
 class ServerCapabilities(Surface):
+    """The optional features that a server has. A feature is on if its field is there."""
+
     completions: Omittable[dict[str, Any]] = None
     experimental: Omittable[dict[str, dict[str, Any]]] = None
     logging: Omittable[dict[str, Any]] = None
@@ -989,6 +1211,8 @@ class ServerCapabilities(Surface):
 
 
 class InitializeResult(Surface):
+    """The server's half of the handshake. It settles the revision."""
+
     __keys__ = {"meta": "_meta", "protocol_version": "protocolVersion", "server_info": "serverInfo"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     capabilities: ServerCapabilities
@@ -998,17 +1222,23 @@ class InitializeResult(Surface):
 
 
 class SetLevelRequestParamsMeta(Surface):
+    """The `_meta` of `logging/setLevel`."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class SetLevelRequestParams(Surface):
+    """The least serious level to be sent."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[SetLevelRequestParamsMeta, Field(alias="_meta")]] = None
     level: LoggingLevel
 
 
 class SetLevelRequest(Surface):
+    """`logging/setLevel`: the client says how much of the server's log it wants."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "logging/setLevel"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1017,6 +1247,8 @@ class SetLevelRequest(Surface):
 
 
 class StringSchema(Surface):
+    """A field of a form that takes text."""
+
     __keys__ = {"max_length": "maxLength", "min_length": "minLength"}
     __tags__ = {"type": "string"}
     default: Omittable[str] = None
@@ -1029,17 +1261,23 @@ class StringSchema(Surface):
 
 
 class SubscribeRequestParamsMeta(Surface):
+    """The `_meta` of `resources/subscribe`."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class SubscribeRequestParams(Surface):
+    """Which resource to watch."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[SubscribeRequestParamsMeta, Field(alias="_meta")]] = None
     uri: str
 
 
 class SubscribeRequest(Surface):
+    """`resources/subscribe`: the client starts to watch a resource."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "resources/subscribe"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1048,21 +1286,29 @@ class SubscribeRequest(Surface):
 
 
 class TaskAugmentedRequestParamsMeta(Surface):
+    """The `_meta` of a request that can be run as a task."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class TaskMetadata(Surface):
+    """Asks for a request to be run as a task."""
+
     ttl: Omittable[Integer] = None
 
 
 class TaskAugmentedRequestParams(Surface):
+    """The params of any request that can be run as a task."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[TaskAugmentedRequestParamsMeta, Field(alias="_meta")]] = None
     task: Omittable[TaskMetadata] = None
 
 
 class ElicitRequestURLParams(Surface):
+    """Sends the user to a web page, for what the client must not see, such as a login."""
+
     __keys__ = {"meta": "_meta", "elicitation_id": "elicitationId"}
     __tags__ = {"mode": "url"}
     meta: Omittable[Annotated[ElicitRequestURLParamsMeta, Field(alias="_meta")]] = None
@@ -1074,6 +1320,8 @@ class ElicitRequestURLParams(Surface):
 
 
 class CallToolRequestParams(Surface):
+    """Which tool to run, and with what arguments."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[CallToolRequestParamsMeta, Field(alias="_meta")]] = None
     arguments: Omittable[dict[str, Any]] = None
@@ -1082,6 +1330,8 @@ class CallToolRequestParams(Surface):
 
 
 class CallToolRequest(Surface):
+    """`tools/call`: the client runs one of the server's tools."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "tools/call"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1093,6 +1343,8 @@ TaskStatus: TypeAlias = Literal["cancelled", "completed", "failed", "input_requi
 
 
 class Task(Surface):
+    """A request that runs in the background, and its state."""
+
     __keys__ = {
         "created_at": "createdAt",
         "last_updated_at": "lastUpdatedAt",
@@ -1111,6 +1363,8 @@ class Task(Surface):
 
 
 class ListTasksResult(Surface):
+    """One page of tasks."""
+
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
@@ -1118,12 +1372,16 @@ class ListTasksResult(Surface):
 
 
 class CreateTaskResult(Surface):
+    """Says that a request now runs as a task. Its real result comes later."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     task: Task
 
 
 class GetTaskResult(Surface):
+    """The present state of a task."""
+
     __keys__ = {
         "meta": "_meta",
         "created_at": "createdAt",
@@ -1144,6 +1402,8 @@ class GetTaskResult(Surface):
 
 
 class CancelTaskResult(Surface):
+    """The state of a task after the request to stop it."""
+
     __keys__ = {
         "meta": "_meta",
         "created_at": "createdAt",
@@ -1164,6 +1424,8 @@ class CancelTaskResult(Surface):
 
 
 class TaskStatusNotificationParams(Surface):
+    """The new state of a task."""
+
     __keys__ = {
         "meta": "_meta",
         "created_at": "createdAt",
@@ -1184,6 +1446,8 @@ class TaskStatusNotificationParams(Surface):
 
 
 class TaskStatusNotification(Surface):
+    """`notifications/tasks/status`: a task has moved on. It need not be sent, so keep polling."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/tasks/status"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/tasks/status"] = IMPLIED
@@ -1200,6 +1464,8 @@ ClientNotification: TypeAlias = (
 
 
 class TextContent(Surface):
+    """A block of text."""
+
     __keys__ = {"meta": "_meta"}
     __tags__ = {"type": "text"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
@@ -1209,6 +1475,8 @@ class TextContent(Surface):
 
 
 class TextResourceContents(Surface):
+    """What a text resource holds."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
@@ -1217,12 +1485,16 @@ class TextResourceContents(Surface):
 
 
 class ReadResourceResult(Surface):
+    """What a resource holds. A folder, say, gives several parts."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     contents: list[TextResourceContents | BlobResourceContents]
 
 
 class EmbeddedResource(Surface):
+    """A block that holds a resource's contents, so that the client need not read it."""
+
     __keys__ = {"meta": "_meta"}
     __tags__ = {"type": "resource"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
@@ -1235,11 +1507,15 @@ ContentBlock: TypeAlias = TextContent | ImageContent | AudioContent | ResourceLi
 
 
 class PromptMessage(Surface):
+    """One turn of a prompt's conversation."""
+
     content: ContentBlock
     role: Role
 
 
 class GetPromptResult(Surface):
+    """A prompt that is filled in, as messages for a model."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     description: Omittable[str] = None
@@ -1247,6 +1523,10 @@ class GetPromptResult(Surface):
 
 
 class CallToolResult(Surface):
+    """What a tool gave back. A tool that failed says so here, where the model can read it, and not with an error
+    response.
+    """
+
     __keys__ = {"meta": "_meta", "is_error": "isError", "structured_content": "structuredContent"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     content: list[ContentBlock]
@@ -1255,16 +1535,22 @@ class CallToolResult(Surface):
 
 
 class TitledMultiSelectEnumSchemaItemsAnyOfItem(Surface):
+    """One value that can be ticked, and its label."""
+
     const: str
     title: str
 
 
 class TitledMultiSelectEnumSchemaItems(Surface):
+    """The labelled values from which several can be chosen."""
+
     __keys__ = {"any_of": "anyOf"}
     any_of: Annotated[list[TitledMultiSelectEnumSchemaItemsAnyOfItem], Field(alias="anyOf")]
 
 
 class TitledMultiSelectEnumSchema(Surface):
+    """A form's choice of several values, each with a label."""
+
     __keys__ = {"max_items": "maxItems", "min_items": "minItems"}
     __tags__ = {"type": "array"}
     default: Omittable[list[str]] = None
@@ -1277,11 +1563,15 @@ class TitledMultiSelectEnumSchema(Surface):
 
 
 class TitledSingleSelectEnumSchemaOneOfItem(Surface):
+    """One value that can be picked, and its label."""
+
     const: str
     title: str
 
 
 class TitledSingleSelectEnumSchema(Surface):
+    """A form's choice of one value, where each has a label."""
+
     __keys__ = {"one_of": "oneOf"}
     __tags__ = {"type": "string"}
     default: Omittable[str] = None
@@ -1292,6 +1582,8 @@ class TitledSingleSelectEnumSchema(Surface):
 
 
 class ToolAnnotations(Surface):
+    """What a server claims about a tool's effects. Believe it only as far as you trust the server."""
+
     __keys__ = {
         "destructive_hint": "destructiveHint",
         "idempotent_hint": "idempotentHint",
@@ -1306,15 +1598,21 @@ class ToolAnnotations(Surface):
 
 
 class ToolChoice(Surface):
+    """Whether the client's model may, must or must not call tools."""
+
     mode: Omittable[Literal["auto", "none", "required"]] = None
 
 
 class ToolExecution(Surface):
+    """How a tool can be run."""
+
     __keys__ = {"task_support": "taskSupport"}
     task_support: Omittable[Annotated[Literal["forbidden", "optional", "required"], Field(alias="taskSupport")]] = None
 
 
 class ToolInputSchema(Surface):
+    """The JSON Schema of a tool's arguments, which are always an object."""
+
     __keys__ = {"schema_": "$schema"}
     __tags__ = {"type": "object"}
     schema_: Omittable[Annotated[str, Field(alias="$schema")]] = None
@@ -1324,6 +1622,8 @@ class ToolInputSchema(Surface):
 
 
 class ToolListChangedNotification(Surface):
+    """`notifications/tools/list_changed`: the client should list the tools again."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/tools/list_changed"] = IMPLIED
@@ -1344,6 +1644,8 @@ ServerNotification: TypeAlias = (
 
 
 class ToolOutputSchema(Surface):
+    """The JSON Schema of a tool's structured content."""
+
     __keys__ = {"schema_": "$schema"}
     __tags__ = {"type": "object"}
     schema_: Omittable[Annotated[str, Field(alias="$schema")]] = None
@@ -1353,6 +1655,8 @@ class ToolOutputSchema(Surface):
 
 
 class Tool(Surface):
+    """A function of the server's that a model can call."""
+
     __keys__ = {"meta": "_meta", "input_schema": "inputSchema", "output_schema": "outputSchema"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[ToolAnnotations] = None
@@ -1366,6 +1670,8 @@ class Tool(Surface):
 
 
 class ListToolsResult(Surface):
+    """One page of a server's tools."""
+
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
@@ -1391,6 +1697,8 @@ ServerResult: TypeAlias = (
 
 
 class ToolResultContent(Surface):
+    """A block that hands a model the result of a tool call that it made."""
+
     __keys__ = {
         "meta": "_meta",
         "is_error": "isError",
@@ -1407,6 +1715,8 @@ class ToolResultContent(Surface):
 
 
 class ToolUseContent(Surface):
+    """A block in which a model calls a tool."""
+
     __keys__ = {"meta": "_meta"}
     __tags__ = {"type": "tool_use"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
@@ -1420,6 +1730,8 @@ SamplingMessageContentBlock: TypeAlias = TextContent | ImageContent | AudioConte
 
 
 class SamplingMessage(Surface):
+    """One turn of the conversation that the client's model is to go on with."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     content: (
@@ -1434,6 +1746,8 @@ class SamplingMessage(Surface):
 
 
 class CreateMessageRequestParams(Surface):
+    """The conversation for the model to go on with, and how it should be run."""
+
     __keys__ = {
         "meta": "_meta",
         "include_context": "includeContext",
@@ -1460,6 +1774,8 @@ class CreateMessageRequestParams(Surface):
 
 
 class CreateMessageRequest(Surface):
+    """`sampling/createMessage`: the server asks for a reply from the client's language model."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "sampling/createMessage"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1468,6 +1784,8 @@ class CreateMessageRequest(Surface):
 
 
 class CreateMessageResult(Surface):
+    """The reply of the client's language model."""
+
     __keys__ = {"meta": "_meta", "stop_reason": "stopReason"}
     meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     content: (
@@ -1499,10 +1817,14 @@ _URLElicitationRequiredErrorErrorCode: TypeAlias = Annotated[Literal[-32042], Am
 
 
 class URLElicitationRequiredErrorErrorData(Surface):
+    """The pages that the user must visit first."""
+
     elicitations: list[ElicitRequestURLParams]
 
 
 class URLElicitationRequiredErrorError(Surface):
+    """The `error` of a `URLElicitationRequiredError`, with its code filled in."""
+
     __tags__ = {"code": -32042}
     code: _URLElicitationRequiredErrorErrorCode = IMPLIED
     data: URLElicitationRequiredErrorErrorData
@@ -1510,6 +1832,8 @@ class URLElicitationRequiredErrorError(Surface):
 
 
 class URLElicitationRequiredError(Surface):
+    """The error response to a request that cannot go on until the user has visited a web page."""
+
     __tags__ = {"jsonrpc": "2.0"}
     error: URLElicitationRequiredErrorError
     id: Omittable[RequestId] = None
@@ -1517,17 +1841,23 @@ class URLElicitationRequiredError(Surface):
 
 
 class UnsubscribeRequestParamsMeta(Surface):
+    """The `_meta` of `resources/unsubscribe`."""
+
     __keys__ = {"progress_token": "progressToken"}
     progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class UnsubscribeRequestParams(Surface):
+    """Which resource to stop watching."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[UnsubscribeRequestParamsMeta, Field(alias="_meta")]] = None
     uri: str
 
 
 class UnsubscribeRequest(Surface):
+    """`resources/unsubscribe`: the client stops watching a resource."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "resources/unsubscribe"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1557,12 +1887,16 @@ ClientRequest: TypeAlias = (
 
 
 class UntitledMultiSelectEnumSchemaItems(Surface):
+    """The bare values from which several can be chosen."""
+
     __tags__ = {"type": "string"}
     enum: list[str]
     type: Literal["string"] = IMPLIED
 
 
 class UntitledMultiSelectEnumSchema(Surface):
+    """A form's choice of several values, which are shown as they are."""
+
     __keys__ = {"max_items": "maxItems", "min_items": "minItems"}
     __tags__ = {"type": "array"}
     default: Omittable[list[str]] = None
@@ -1578,6 +1912,8 @@ MultiSelectEnumSchema: TypeAlias = UntitledMultiSelectEnumSchema | TitledMultiSe
 
 
 class UntitledSingleSelectEnumSchema(Surface):
+    """A form's choice of one value, where each is shown as it is."""
+
     __tags__ = {"type": "string"}
     default: Omittable[str] = None
     description: Omittable[str] = None
@@ -1602,6 +1938,8 @@ PrimitiveSchemaDefinition: TypeAlias = (
 
 
 class ElicitRequestFormParamsRequestedSchema(Surface):
+    """The fields of a form, as a JSON Schema with no nesting."""
+
     __keys__ = {"schema_": "$schema"}
     __tags__ = {"type": "object"}
     schema_: Omittable[Annotated[str, Field(alias="$schema")]] = None
@@ -1611,6 +1949,8 @@ class ElicitRequestFormParamsRequestedSchema(Surface):
 
 
 class ElicitRequestFormParams(Surface):
+    """A question that the client shows as a form. It is not for passwords or other secrets."""
+
     __keys__ = {"meta": "_meta", "requested_schema": "requestedSchema"}
     meta: Omittable[Annotated[ElicitRequestFormParamsMeta, Field(alias="_meta")]] = None
     message: str
@@ -1623,6 +1963,8 @@ ElicitRequestParams: TypeAlias = ElicitRequestURLParams | ElicitRequestFormParam
 
 
 class ElicitRequest(Surface):
+    """`elicitation/create`: the server has a question for the user."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "elicitation/create"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED

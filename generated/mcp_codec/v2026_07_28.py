@@ -199,11 +199,15 @@ _AnnotationsPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
 class BaseMetadata(Surface):
+    """Anything with a name for programs, and perhaps a title for people."""
+
     name: str
     title: Omittable[str] = None
 
 
 class BooleanSchema(Surface):
+    """A yes-or-no field of a form."""
+
     __tags__ = {"type": "boolean"}
     default: Omittable[StrictBool] = None
     description: Omittable[str] = None
@@ -215,15 +219,21 @@ _CacheableResultTtlMs: TypeAlias = Annotated[Integer, Field(ge=0)]
 
 
 class CompleteRequestParamsArgument(Surface):
+    """The argument that is being typed, with its text so far."""
+
     name: str
     value: str
 
 
 class CompleteRequestParamsContext(Surface):
+    """What the user has already filled in."""
+
     arguments: Omittable[dict[str, str]] = None
 
 
 class CompleteResultCompletion(Surface):
+    """Up to 100 suggestions, and whether there are others."""
+
     __keys__ = {"has_more": "hasMore"}
     __verified__ = Verified(PROTOCOL, "2026-07-28", "CompleteResultCompletion")
     has_more: Omittable[Annotated[StrictBool, Field(alias="hasMore")]] = None
@@ -241,6 +251,8 @@ Document: TypeAlias = Any
 
 
 class ElicitRequestURLParams(Surface):
+    """Sends the user to a web page, for what the client must not see, such as a login."""
+
     __tags__ = {"mode": "url"}
     message: str
     mode: Literal["url"] = IMPLIED
@@ -248,11 +260,15 @@ class ElicitRequestURLParams(Surface):
 
 
 class ElicitResult(Surface):
+    """What the user did with a question, and what they entered."""
+
     action: Literal["accept", "cancel", "decline"]
     content: Omittable[dict[str, list[str] | str | Number | StrictBool]] = None
 
 
 class Error(Surface):
+    """Why a request failed."""
+
     __nullable__ = ("data",)
     __any_value__ = ("data",)
     code: Integer
@@ -264,6 +280,8 @@ _HeaderMismatchErrorErrorCode: TypeAlias = Annotated[Literal[-32020], Among(-320
 
 
 class HeaderMismatchErrorError(Surface):
+    """The `error` of a `HeaderMismatchError`, with its code filled in."""
+
     __tags__ = {"code": -32020}
     __nullable__ = ("data",)
     __any_value__ = ("data",)
@@ -273,6 +291,8 @@ class HeaderMismatchErrorError(Surface):
 
 
 class Icon(Surface):
+    """A picture for a user interface to show beside a name."""
+
     __keys__ = {"mime_type": "mimeType"}
     mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     sizes: Omittable[list[str]] = None
@@ -281,10 +301,14 @@ class Icon(Surface):
 
 
 class Icons(Surface):
+    """Anything that can have icons."""
+
     icons: Omittable[list[Icon]] = None
 
 
 class Implementation(Surface):
+    """Who a client or a server is: the program's name and version."""
+
     __keys__ = {"website_url": "websiteUrl"}
     description: Omittable[str] = None
     icons: Omittable[list[Icon]] = None
@@ -298,6 +322,8 @@ _InternalErrorCode: TypeAlias = Annotated[Literal[-32603], Among(-32603)]
 
 
 class InternalError(Surface):
+    """The error for a failure inside the receiver."""
+
     __tags__ = {"code": -32603}
     __nullable__ = ("data",)
     __any_value__ = ("data",)
@@ -310,6 +336,8 @@ _InvalidParamsErrorCode: TypeAlias = Annotated[Literal[-32602], Among(-32602)]
 
 
 class InvalidParamsError(Surface):
+    """The error for params that are wrong, or that name something unknown."""
+
     __tags__ = {"code": -32602}
     __nullable__ = ("data",)
     __any_value__ = ("data",)
@@ -322,6 +350,8 @@ _InvalidRequestErrorCode: TypeAlias = Annotated[Literal[-32600], Among(-32600)]
 
 
 class InvalidRequestError(Surface):
+    """The error for JSON that is not a request."""
+
     __tags__ = {"code": -32600}
     __nullable__ = ("data",)
     __any_value__ = ("data",)
@@ -331,6 +361,10 @@ class InvalidRequestError(Surface):
 
 
 class JSONRPCNotification(Surface):
+    """A message that gets no answer. The package exports it as `Notification`, and each known method has a
+    subclass.
+    """
+
     __tags__ = {"jsonrpc": "2.0"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: str
@@ -338,6 +372,10 @@ class JSONRPCNotification(Surface):
 
 
 class LegacyTitledEnumSchema(Surface):
+    """A form's choice of one value, with its labels in `enumNames`. Newer forms use
+    `TitledSingleSelectEnumSchema`.
+    """
+
     __keys__ = {"enum_names": "enumNames"}
     __tags__ = {"type": "string"}
     default: Omittable[str] = None
@@ -364,21 +402,27 @@ LoggingLevel: TypeAlias = Literal["alert", "critical", "debug", "emergency", "er
 
 
 class MetaObject(Surface):
-    pass
+    """A `_meta` object: further data under keys that the protocol or a vendor defines."""
 
 
 class ListRootsRequestParams(Surface):
+    """The params of `roots/list`, which hold only `_meta`."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
 
 
 class ListRootsRequest(Surface):
+    """`roots/list`: the server asks which folders and files it should work in."""
+
     __tags__ = {"method": "roots/list"}
     method: Literal["roots/list"] = IMPLIED
     params: Omittable[ListRootsRequestParams] = None
 
 
 class BlobResourceContents(Surface):
+    """What a binary resource holds, as base64."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
     blob: str
@@ -390,6 +434,8 @@ _MethodNotFoundErrorCode: TypeAlias = Annotated[Literal[-32601], Among(-32601)]
 
 
 class MethodNotFoundError(Surface):
+    """The error for a method that the receiver does not offer."""
+
     __tags__ = {"code": -32601}
     __nullable__ = ("data",)
     __any_value__ = ("data",)
@@ -402,6 +448,8 @@ _MissingRequiredClientCapabilityErrorErrorCode: TypeAlias = Annotated[Literal[-3
 
 
 class ModelHint(Surface):
+    """A model that the server would like. The client may pick a similar one."""
+
     name: Omittable[str] = None
 
 
@@ -415,6 +463,8 @@ _ModelPreferencesSpeedPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
 class ModelPreferences(Surface):
+    """What matters to the server when the client picks a model. The client is free to ignore it."""
+
     __keys__ = {
         "cost_priority": "costPriority",
         "intelligence_priority": "intelligencePriority",
@@ -429,11 +479,15 @@ class ModelPreferences(Surface):
 
 
 class Notification(Surface):
+    """The base of every notification, for `isinstance`. To send one, use the package's own `Notification`."""
+
     method: str
     params: Omittable[dict[str, Any]] = None
 
 
 class NumberSchema(Surface):
+    """A field of a form that takes a number or a whole number."""
+
     default: Omittable[Number] = None
     description: Omittable[str] = None
     maximum: Omittable[Number] = None
@@ -446,6 +500,8 @@ _ParseErrorCode: TypeAlias = Annotated[Literal[-32700], Among(-32700)]
 
 
 class ParseError(Surface):
+    """The error for text that is not JSON."""
+
     __tags__ = {"code": -32700}
     __nullable__ = ("data",)
     __any_value__ = ("data",)
@@ -458,6 +514,8 @@ ProgressToken: TypeAlias = str | Integer
 
 
 class PromptArgument(Surface):
+    """A blank in a prompt, for the user to fill in."""
+
     description: Omittable[str] = None
     name: str
     required: Omittable[StrictBool] = None
@@ -465,6 +523,8 @@ class PromptArgument(Surface):
 
 
 class Prompt(Surface):
+    """A template for messages to a model, which a user can pick."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
     arguments: Omittable[list[PromptArgument]] = None
@@ -475,6 +535,8 @@ class Prompt(Surface):
 
 
 class PromptReference(Surface):
+    """Names the prompt whose argument is being completed."""
+
     __tags__ = {"type": "ref/prompt"}
     name: str
     title: Omittable[str] = None
@@ -485,6 +547,8 @@ _ReadResourceResultTtlMs: TypeAlias = Annotated[Integer, Field(ge=0)]
 
 
 class Request(Surface):
+    """The base of every request, for `isinstance`. To send one, use the package's own `Request`."""
+
     method: str
     params: Omittable[dict[str, Any]] = None
 
@@ -493,6 +557,8 @@ RequestId: TypeAlias = str | Integer
 
 
 class NotificationMetaObject(Surface):
+    """The `_meta` of a notification."""
+
     __keys__ = {"io_modelcontextprotocol_subscription_id": "io.modelcontextprotocol/subscriptionId"}
     io_modelcontextprotocol_subscription_id: Omittable[
         Annotated[RequestId, Field(alias="io.modelcontextprotocol/subscriptionId")]
@@ -500,6 +566,8 @@ class NotificationMetaObject(Surface):
 
 
 class ProgressNotificationParams(Surface):
+    """How much of a request's work is done, and out of how much."""
+
     __keys__ = {"meta": "_meta", "progress_token": "progressToken"}
     meta: Omittable[Annotated[NotificationMetaObject, Field(alias="_meta")]] = None
     message: Omittable[str] = None
@@ -509,6 +577,8 @@ class ProgressNotificationParams(Surface):
 
 
 class ProgressNotification(Surface):
+    """`notifications/progress`: how far the work on a request has come."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/progress"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/progress"] = IMPLIED
@@ -516,11 +586,15 @@ class ProgressNotification(Surface):
 
 
 class NotificationParams(Surface):
+    """The params of a notification that has only `_meta`."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[NotificationMetaObject, Field(alias="_meta")]] = None
 
 
 class PromptListChangedNotification(Surface):
+    """`notifications/prompts/list_changed`: the client should list the prompts again."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/prompts/list_changed"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/prompts/list_changed"] = IMPLIED
@@ -528,6 +602,8 @@ class PromptListChangedNotification(Surface):
 
 
 class LoggingMessageNotificationParams(Surface):
+    """A log entry, with its level and where it came from."""
+
     __keys__ = {"meta": "_meta"}
     __nullable__ = ("data",)
     meta: Omittable[Annotated[NotificationMetaObject, Field(alias="_meta")]] = None
@@ -537,6 +613,8 @@ class LoggingMessageNotificationParams(Surface):
 
 
 class LoggingMessageNotification(Surface):
+    """`notifications/message`: one entry of the server's log."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/message"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/message"] = IMPLIED
@@ -544,6 +622,10 @@ class LoggingMessageNotification(Surface):
 
 
 class JSONRPCRequest(Surface):
+    """A message that awaits an answer. The package exports it as `Request`, and each known method has a
+    subclass.
+    """
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -552,6 +634,8 @@ class JSONRPCRequest(Surface):
 
 
 class JSONRPCErrorResponse(Surface):
+    """The answer to a request that failed. The package exports it as `ErrorResponse`."""
+
     __tags__ = {"jsonrpc": "2.0"}
     error: Error
     id: Omittable[RequestId] = None
@@ -559,6 +643,8 @@ class JSONRPCErrorResponse(Surface):
 
 
 class HeaderMismatchError(Surface):
+    """The error response to an HTTP request whose headers are missing or disagree with its body."""
+
     __tags__ = {"jsonrpc": "2.0"}
     error: HeaderMismatchErrorError
     id: Omittable[RequestId] = None
@@ -566,6 +652,8 @@ class HeaderMismatchError(Surface):
 
 
 class CancelledNotificationParams(Surface):
+    """Which request is withdrawn, and why."""
+
     __keys__ = {"meta": "_meta", "request_id": "requestId"}
     meta: Omittable[Annotated[NotificationMetaObject, Field(alias="_meta")]] = None
     reason: Omittable[str] = None
@@ -573,6 +661,8 @@ class CancelledNotificationParams(Surface):
 
 
 class CancelledNotification(Surface):
+    """`notifications/cancelled`: the answer to a request is no longer wanted."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/cancelled"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/cancelled"] = IMPLIED
@@ -583,6 +673,8 @@ ClientNotification: TypeAlias = CancelledNotification
 
 
 class ResourceContents(Surface):
+    """The base of a resource's text and binary contents."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
     mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
@@ -590,6 +682,8 @@ class ResourceContents(Surface):
 
 
 class ResourceListChangedNotification(Surface):
+    """`notifications/resources/list_changed`: the client should list the resources again."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/resources/list_changed"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/resources/list_changed"] = IMPLIED
@@ -597,18 +691,24 @@ class ResourceListChangedNotification(Surface):
 
 
 class ResourceTemplateReference(Surface):
+    """Names the resource template whose variable is being completed."""
+
     __tags__ = {"type": "ref/resource"}
     type: Literal["ref/resource"] = IMPLIED
     uri: str
 
 
 class ResourceUpdatedNotificationParams(Surface):
+    """Which resource changed."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[NotificationMetaObject, Field(alias="_meta")]] = None
     uri: str
 
 
 class ResourceUpdatedNotification(Surface):
+    """`notifications/resources/updated`: a resource that the client watches is no longer what it was."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/resources/updated"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/resources/updated"] = IMPLIED
@@ -616,6 +716,8 @@ class ResourceUpdatedNotification(Surface):
 
 
 class ResultMetaObject(Surface):
+    """The `_meta` of a result."""
+
     __keys__ = {"io_modelcontextprotocol_server_info": "io.modelcontextprotocol/serverInfo"}
     io_modelcontextprotocol_server_info: Omittable[
         Annotated[Implementation, Field(alias="io.modelcontextprotocol/serverInfo")]
@@ -623,12 +725,16 @@ class ResultMetaObject(Surface):
 
 
 class Result(Surface):
+    """The base of every result. On its own it is the empty one, which answers `ping` and the like."""
+
     __keys__ = {"meta": "_meta", "result_type": "resultType"}
     meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
     result_type: Annotated[str, Field(alias="resultType")]
 
 
 class JSONRPCResultResponse(Surface):
+    """The answer to a request that succeeded. The package exports it as `Response`."""
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -648,6 +754,8 @@ ClientResult: TypeAlias = Result
 
 
 class PaginatedResult(Surface):
+    """Any result that is one page of a list."""
+
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor", "result_type": "resultType"}
     meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
     next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
@@ -655,6 +763,8 @@ class PaginatedResult(Surface):
 
 
 class ListPromptsResult(Surface):
+    """One page of a server's prompts."""
+
     __keys__ = {
         "meta": "_meta",
         "cache_scope": "cacheScope",
@@ -671,6 +781,8 @@ class ListPromptsResult(Surface):
 
 
 class ListPromptsResultResponse(Surface):
+    """A whole response to `prompts/list`. A codec reads it as a `Response`."""
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -678,6 +790,8 @@ class ListPromptsResultResponse(Surface):
 
 
 class CompleteResult(Surface):
+    """The server's suggestions for an argument."""
+
     __keys__ = {"meta": "_meta", "result_type": "resultType"}
     meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
     completion: CompleteResultCompletion
@@ -685,6 +799,8 @@ class CompleteResult(Surface):
 
 
 class CompleteResultResponse(Surface):
+    """A whole response to `completion/complete`. A codec reads it as a `Response`."""
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -692,6 +808,8 @@ class CompleteResultResponse(Surface):
 
 
 class CacheableResult(Surface):
+    """Any result that says how long, and for whom, it may be cached."""
+
     __keys__ = {"meta": "_meta", "cache_scope": "cacheScope", "result_type": "resultType", "ttl_ms": "ttlMs"}
     meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
     cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")]
@@ -706,6 +824,8 @@ Role: TypeAlias = Literal["assistant", "user"]
 
 
 class Annotations(Surface):
+    """Hints to the client on whom a piece of content is for, how much it matters, and how fresh it is."""
+
     __keys__ = {"last_modified": "lastModified"}
     audience: Omittable[list[Role]] = None
     last_modified: Omittable[Annotated[str, Field(alias="lastModified")]] = None
@@ -713,6 +833,8 @@ class Annotations(Surface):
 
 
 class ResourceTemplate(Surface):
+    """A family of resources whose URIs follow one pattern."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType", "uri_template": "uriTemplate"}
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
@@ -725,6 +847,8 @@ class ResourceTemplate(Surface):
 
 
 class ListResourceTemplatesResult(Surface):
+    """One page of a server's resource templates."""
+
     __keys__ = {
         "meta": "_meta",
         "cache_scope": "cacheScope",
@@ -742,6 +866,8 @@ class ListResourceTemplatesResult(Surface):
 
 
 class ListResourceTemplatesResultResponse(Surface):
+    """A whole response to `resources/templates/list`. A codec reads it as a `Response`."""
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -749,6 +875,8 @@ class ListResourceTemplatesResultResponse(Surface):
 
 
 class ResourceLink(Surface):
+    """A block that points to a resource, for the client to read if it wants to."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     __tags__ = {"type": "resource_link"}
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
@@ -764,6 +892,8 @@ class ResourceLink(Surface):
 
 
 class Resource(Surface):
+    """Something that the server can read for the client, such as a file or a record."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
@@ -777,6 +907,8 @@ class Resource(Surface):
 
 
 class ListResourcesResult(Surface):
+    """One page of a server's resources."""
+
     __keys__ = {
         "meta": "_meta",
         "cache_scope": "cacheScope",
@@ -793,6 +925,8 @@ class ListResourcesResult(Surface):
 
 
 class ListResourcesResultResponse(Surface):
+    """A whole response to `resources/list`. A codec reads it as a `Response`."""
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -800,6 +934,8 @@ class ListResourcesResultResponse(Surface):
 
 
 class ImageContent(Surface):
+    """A block that holds a picture, as base64."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     __tags__ = {"type": "image"}
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
@@ -810,6 +946,8 @@ class ImageContent(Surface):
 
 
 class AudioContent(Surface):
+    """A block of audio, as base64."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     __tags__ = {"type": "audio"}
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
@@ -820,6 +958,8 @@ class AudioContent(Surface):
 
 
 class Root(Surface):
+    """A folder or file that the server is meant to work in."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
     name: Omittable[str] = None
@@ -827,26 +967,36 @@ class Root(Surface):
 
 
 class ListRootsResult(Surface):
+    """The folders and files that the client offers to the server."""
+
     roots: list[Root]
 
 
 class ServerCapabilitiesPrompts(Surface):
+    """The server has prompts."""
+
     __keys__ = {"list_changed": "listChanged"}
     list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
 
 
 class ServerCapabilitiesResources(Surface):
+    """The server has resources."""
+
     __keys__ = {"list_changed": "listChanged"}
     list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
     subscribe: Omittable[StrictBool] = None
 
 
 class ServerCapabilitiesTools(Surface):
+    """The server has tools."""
+
     __keys__ = {"list_changed": "listChanged"}
     list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
 
 
 class StringSchema(Surface):
+    """A field of a form that takes text."""
+
     __keys__ = {"max_length": "maxLength", "min_length": "minLength"}
     __tags__ = {"type": "string"}
     default: Omittable[str] = None
@@ -859,6 +1009,8 @@ class StringSchema(Surface):
 
 
 class SubscriptionFilter(Surface):
+    """The kinds of change that a subscription carries. It carries no other."""
+
     __keys__ = {
         "prompts_list_changed": "promptsListChanged",
         "resource_subscriptions": "resourceSubscriptions",
@@ -872,12 +1024,16 @@ class SubscriptionFilter(Surface):
 
 
 class SubscriptionsAcknowledgedNotificationParams(Surface):
+    """Those of the wanted kinds of change that the server will send."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[NotificationMetaObject, Field(alias="_meta")]] = None
     notifications: SubscriptionFilter
 
 
 class SubscriptionsAcknowledgedNotification(Surface):
+    """`notifications/subscriptions/acknowledged`: the first message of a subscription."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/subscriptions/acknowledged"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/subscriptions/acknowledged"] = IMPLIED
@@ -885,6 +1041,8 @@ class SubscriptionsAcknowledgedNotification(Surface):
 
 
 class SubscriptionsListenResultMetaObject(Surface):
+    """The `_meta` of a subscription's last message, which names the subscription."""
+
     __keys__ = {
         "io_modelcontextprotocol_server_info": "io.modelcontextprotocol/serverInfo",
         "io_modelcontextprotocol_subscription_id": "io.modelcontextprotocol/subscriptionId",
@@ -896,12 +1054,16 @@ class SubscriptionsListenResultMetaObject(Surface):
 
 
 class SubscriptionsListenResult(Surface):
+    """Says that the server has ended a subscription in good order."""
+
     __keys__ = {"meta": "_meta", "result_type": "resultType"}
     meta: Annotated[SubscriptionsListenResultMetaObject, Field(alias="_meta")]
     result_type: Annotated[str, Field(alias="resultType")]
 
 
 class SubscriptionsListenResultResponse(Surface):
+    """A whole response to `subscriptions/listen`. A codec reads it as a `Response`."""
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -909,6 +1071,8 @@ class SubscriptionsListenResultResponse(Surface):
 
 
 class TextContent(Surface):
+    """A block of text."""
+
     __keys__ = {"meta": "_meta"}
     __tags__ = {"type": "text"}
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
@@ -918,6 +1082,8 @@ class TextContent(Surface):
 
 
 class TextResourceContents(Surface):
+    """What a text resource holds."""
+
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
     mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
@@ -926,6 +1092,8 @@ class TextResourceContents(Surface):
 
 
 class ReadResourceResult(Surface):
+    """What a resource holds. A folder, say, gives several parts."""
+
     __keys__ = {"meta": "_meta", "cache_scope": "cacheScope", "result_type": "resultType", "ttl_ms": "ttlMs"}
     meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
     cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")]
@@ -935,6 +1103,8 @@ class ReadResourceResult(Surface):
 
 
 class EmbeddedResource(Surface):
+    """A block that holds a resource's contents, so that the client need not read it."""
+
     __keys__ = {"meta": "_meta"}
     __tags__ = {"type": "resource"}
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
@@ -947,11 +1117,15 @@ ContentBlock: TypeAlias = TextContent | ImageContent | AudioContent | ResourceLi
 
 
 class PromptMessage(Surface):
+    """One turn of a prompt's conversation."""
+
     content: ContentBlock
     role: Role
 
 
 class GetPromptResult(Surface):
+    """A prompt that is filled in, as messages for a model."""
+
     __keys__ = {"meta": "_meta", "result_type": "resultType"}
     meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
     description: Omittable[str] = None
@@ -960,6 +1134,10 @@ class GetPromptResult(Surface):
 
 
 class CallToolResult(Surface):
+    """What a tool gave back. A tool that failed says so here, where the model can read it, and not with an error
+    response.
+    """
+
     __keys__ = {
         "meta": "_meta",
         "is_error": "isError",
@@ -976,16 +1154,22 @@ class CallToolResult(Surface):
 
 
 class TitledMultiSelectEnumSchemaItemsAnyOfItem(Surface):
+    """One value that can be ticked, and its label."""
+
     const: str
     title: str
 
 
 class TitledMultiSelectEnumSchemaItems(Surface):
+    """The labelled values from which several can be chosen."""
+
     __keys__ = {"any_of": "anyOf"}
     any_of: Annotated[list[TitledMultiSelectEnumSchemaItemsAnyOfItem], Field(alias="anyOf")]
 
 
 class TitledMultiSelectEnumSchema(Surface):
+    """A form's choice of several values, each with a label."""
+
     __keys__ = {"max_items": "maxItems", "min_items": "minItems"}
     __tags__ = {"type": "array"}
     default: Omittable[list[str]] = None
@@ -998,11 +1182,15 @@ class TitledMultiSelectEnumSchema(Surface):
 
 
 class TitledSingleSelectEnumSchemaOneOfItem(Surface):
+    """One value that can be picked, and its label."""
+
     const: str
     title: str
 
 
 class TitledSingleSelectEnumSchema(Surface):
+    """A form's choice of one value, where each has a label."""
+
     __keys__ = {"one_of": "oneOf"}
     __tags__ = {"type": "string"}
     default: Omittable[str] = None
@@ -1013,6 +1201,8 @@ class TitledSingleSelectEnumSchema(Surface):
 
 
 class ToolAnnotations(Surface):
+    """What a server claims about a tool's effects. Believe it only as far as you trust the server."""
+
     __keys__ = {
         "destructive_hint": "destructiveHint",
         "idempotent_hint": "idempotentHint",
@@ -1027,10 +1217,14 @@ class ToolAnnotations(Surface):
 
 
 class ToolChoice(Surface):
+    """Whether the client's model may, must or must not call tools."""
+
     mode: Omittable[Literal["auto", "none", "required"]] = None
 
 
 class ToolInputSchema(Surface):
+    """The JSON Schema of a tool's arguments, which are always an object."""
+
     __keys__ = {"schema_": "$schema"}
     __tags__ = {"type": "object"}
     schema_: Omittable[Annotated[str, Field(alias="$schema")]] = None
@@ -1038,6 +1232,8 @@ class ToolInputSchema(Surface):
 
 
 class ToolListChangedNotification(Surface):
+    """`notifications/tools/list_changed`: the client should list the tools again."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/tools/list_changed"] = IMPLIED
@@ -1057,11 +1253,15 @@ ServerNotification: TypeAlias = (
 
 
 class ToolOutputSchema(Surface):
+    """The JSON Schema of a tool's structured content."""
+
     __keys__ = {"schema_": "$schema"}
     schema_: Omittable[Annotated[str, Field(alias="$schema")]] = None
 
 
 class Tool(Surface):
+    """A function of the server's that a model can call."""
+
     __keys__ = {"meta": "_meta", "input_schema": "inputSchema", "output_schema": "outputSchema"}
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
     annotations: Omittable[ToolAnnotations] = None
@@ -1074,6 +1274,8 @@ class Tool(Surface):
 
 
 class ListToolsResult(Surface):
+    """One page of a server's tools."""
+
     __keys__ = {
         "meta": "_meta",
         "cache_scope": "cacheScope",
@@ -1090,6 +1292,8 @@ class ListToolsResult(Surface):
 
 
 class ListToolsResultResponse(Surface):
+    """A whole response to `tools/list`. A codec reads it as a `Response`."""
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1097,6 +1301,8 @@ class ListToolsResultResponse(Surface):
 
 
 class ToolResultContent(Surface):
+    """A block that hands a model the result of a tool call that it made."""
+
     __keys__ = {
         "meta": "_meta",
         "is_error": "isError",
@@ -1115,6 +1321,8 @@ class ToolResultContent(Surface):
 
 
 class ToolUseContent(Surface):
+    """A block in which a model calls a tool."""
+
     __keys__ = {"meta": "_meta"}
     __tags__ = {"type": "tool_use"}
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
@@ -1128,6 +1336,8 @@ SamplingMessageContentBlock: TypeAlias = TextContent | ImageContent | AudioConte
 
 
 class SamplingMessage(Surface):
+    """One turn of the conversation that the client's model is to go on with."""
+
     __keys__ = {"meta": "_meta"}
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
     content: (
@@ -1142,6 +1352,8 @@ class SamplingMessage(Surface):
 
 
 class CreateMessageResult(Surface):
+    """The reply of the client's language model."""
+
     __keys__ = {"meta": "_meta", "stop_reason": "stopReason"}
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
     content: (
@@ -1167,11 +1379,15 @@ _UnsupportedProtocolVersionErrorErrorCode: TypeAlias = Annotated[Literal[-32022]
 
 
 class UnsupportedProtocolVersionErrorErrorData(Surface):
+    """The revision that was asked for, and those that would do."""
+
     requested: str
     supported: list[str]
 
 
 class UnsupportedProtocolVersionErrorError(Surface):
+    """The `error` of an `UnsupportedProtocolVersionError`, with its code filled in."""
+
     __tags__ = {"code": -32022}
     code: _UnsupportedProtocolVersionErrorErrorCode = IMPLIED
     data: UnsupportedProtocolVersionErrorErrorData
@@ -1179,6 +1395,8 @@ class UnsupportedProtocolVersionErrorError(Surface):
 
 
 class UnsupportedProtocolVersionError(Surface):
+    """The error response to a request in a revision that the server does not speak."""
+
     __tags__ = {"jsonrpc": "2.0"}
     error: UnsupportedProtocolVersionErrorError
     id: Omittable[RequestId] = None
@@ -1186,12 +1404,16 @@ class UnsupportedProtocolVersionError(Surface):
 
 
 class UntitledMultiSelectEnumSchemaItems(Surface):
+    """The bare values from which several can be chosen."""
+
     __tags__ = {"type": "string"}
     enum: list[str]
     type: Literal["string"] = IMPLIED
 
 
 class UntitledMultiSelectEnumSchema(Surface):
+    """A form's choice of several values, which are shown as they are."""
+
     __keys__ = {"max_items": "maxItems", "min_items": "minItems"}
     __tags__ = {"type": "array"}
     default: Omittable[list[str]] = None
@@ -1207,6 +1429,8 @@ MultiSelectEnumSchema: TypeAlias = UntitledMultiSelectEnumSchema | TitledMultiSe
 
 
 class UntitledSingleSelectEnumSchema(Surface):
+    """A form's choice of one value, where each is shown as it is."""
+
     __tags__ = {"type": "string"}
     default: Omittable[str] = None
     description: Omittable[str] = None
@@ -1231,6 +1455,8 @@ PrimitiveSchemaDefinition: TypeAlias = (
 
 
 class ElicitRequestFormParamsRequestedSchema(Surface):
+    """The fields of a form, as a JSON Schema with no nesting."""
+
     __keys__ = {"schema_": "$schema"}
     __tags__ = {"type": "object"}
     schema_: Omittable[Annotated[str, Field(alias="$schema")]] = None
@@ -1240,6 +1466,8 @@ class ElicitRequestFormParamsRequestedSchema(Surface):
 
 
 class ElicitRequestFormParams(Surface):
+    """A question that the client shows as a form. It is not for passwords or other secrets."""
+
     __keys__ = {"requested_schema": "requestedSchema"}
     message: str
     mode: Omittable[Literal["form"]] = None
@@ -1250,6 +1478,8 @@ ElicitRequestParams: TypeAlias = ElicitRequestFormParams | ElicitRequestURLParam
 
 
 class ElicitRequest(Surface):
+    """`elicitation/create`: the server has a question for the user."""
+
     __tags__ = {"method": "elicitation/create"}
     method: Literal["elicitation/create"] = IMPLIED
     params: ElicitRequestParams
@@ -1277,16 +1507,22 @@ else:
 
 
 class ClientCapabilitiesSampling(Surface):
+    """The client can run a language model for the server."""
+
     context: Omittable[JSONObject] = None
     tools: Omittable[JSONObject] = None
 
 
 class ClientCapabilitiesElicitation(Surface):
+    """The ways in which the client can put a question to its user. With neither field, it has forms."""
+
     form: Omittable[JSONObject] = None
     url: Omittable[JSONObject] = None
 
 
 class ClientCapabilities(Surface):
+    """The optional features that a client has. A feature is on if its field is there."""
+
     elicitation: Omittable[ClientCapabilitiesElicitation] = None
     experimental: Omittable[dict[str, JSONObject]] = None
     extensions: Omittable[dict[str, JSONObject]] = None
@@ -1298,11 +1534,15 @@ JSONArray: TypeAlias = list[JSONValue]
 
 
 class MissingRequiredClientCapabilityErrorErrorData(Surface):
+    """The features that the client would have to declare."""
+
     __keys__ = {"required_capabilities": "requiredCapabilities"}
     required_capabilities: Annotated[ClientCapabilities, Field(alias="requiredCapabilities")]
 
 
 class MissingRequiredClientCapabilityErrorError(Surface):
+    """The `error` of a `MissingRequiredClientCapabilityError`, with its code filled in."""
+
     __tags__ = {"code": -32021}
     code: _MissingRequiredClientCapabilityErrorErrorCode = IMPLIED
     data: MissingRequiredClientCapabilityErrorErrorData
@@ -1310,6 +1550,8 @@ class MissingRequiredClientCapabilityErrorError(Surface):
 
 
 class MissingRequiredClientCapabilityError(Surface):
+    """The error response to a request that needs a feature which the client did not declare."""
+
     __tags__ = {"jsonrpc": "2.0"}
     error: MissingRequiredClientCapabilityErrorError
     id: Omittable[RequestId] = None
@@ -1317,6 +1559,8 @@ class MissingRequiredClientCapabilityError(Surface):
 
 
 class RequestMetaObject(Surface):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     __keys__ = {
         "io_modelcontextprotocol_client_capabilities": "io.modelcontextprotocol/clientCapabilities",
         "io_modelcontextprotocol_client_info": "io.modelcontextprotocol/clientInfo",
@@ -1338,12 +1582,16 @@ class RequestMetaObject(Surface):
 
 
 class PaginatedRequestParams(Surface):
+    """Which page of a list to get."""
+
     __keys__ = {"meta": "_meta"}
     meta: Annotated[RequestMetaObject, Field(alias="_meta")]
     cursor: Omittable[str] = None
 
 
 class PaginatedRequest(Surface):
+    """Any request for a list that comes in pages."""
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1352,6 +1600,8 @@ class PaginatedRequest(Surface):
 
 
 class ListToolsRequest(Surface):
+    """`tools/list`: the client asks which tools a server has."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "tools/list"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1360,6 +1610,8 @@ class ListToolsRequest(Surface):
 
 
 class ListResourcesRequest(Surface):
+    """`resources/list`: the client asks which resources a server has."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "resources/list"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1368,6 +1620,8 @@ class ListResourcesRequest(Surface):
 
 
 class ListResourceTemplatesRequest(Surface):
+    """`resources/templates/list`: the client asks which patterns of URIs a server can read."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "resources/templates/list"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1376,6 +1630,8 @@ class ListResourceTemplatesRequest(Surface):
 
 
 class ListPromptsRequest(Surface):
+    """`prompts/list`: the client asks which prompts a server has."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "prompts/list"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1384,11 +1640,15 @@ class ListPromptsRequest(Surface):
 
 
 class RequestParams(Surface):
+    """The params of a request that has only `_meta`."""
+
     __keys__ = {"meta": "_meta"}
     meta: Annotated[RequestMetaObject, Field(alias="_meta")]
 
 
 class DiscoverRequest(Surface):
+    """`server/discover`: the client asks what a server speaks and offers, with no handshake."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "server/discover"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1397,12 +1657,16 @@ class DiscoverRequest(Surface):
 
 
 class ResourceRequestParams(Surface):
+    """Any params that name a resource."""
+
     __keys__ = {"meta": "_meta"}
     meta: Annotated[RequestMetaObject, Field(alias="_meta")]
     uri: str
 
 
 class CompleteRequestParams(Surface):
+    """The argument to suggest values for, and the prompt or template that it belongs to."""
+
     __keys__ = {"meta": "_meta"}
     meta: Annotated[RequestMetaObject, Field(alias="_meta")]
     argument: CompleteRequestParamsArgument
@@ -1411,6 +1675,8 @@ class CompleteRequestParams(Surface):
 
 
 class CompleteRequest(Surface):
+    """`completion/complete`: the client wants suggestions for an argument that the user is typing."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "completion/complete"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1419,6 +1685,8 @@ class CompleteRequest(Surface):
 
 
 class ServerCapabilities(Surface):
+    """The optional features that a server has. A feature is on if its field is there."""
+
     completions: Omittable[JSONObject] = None
     experimental: Omittable[dict[str, JSONObject]] = None
     extensions: Omittable[dict[str, JSONObject]] = None
@@ -1429,6 +1697,8 @@ class ServerCapabilities(Surface):
 
 
 class DiscoverResult(Surface):
+    """The revisions that a server speaks, and the features that it has."""
+
     __keys__ = {
         "meta": "_meta",
         "cache_scope": "cacheScope",
@@ -1446,6 +1716,8 @@ class DiscoverResult(Surface):
 
 
 class DiscoverResultResponse(Surface):
+    """A whole response to `server/discover`. A codec reads it as a `Response`."""
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1453,12 +1725,18 @@ class DiscoverResultResponse(Surface):
 
 
 class SubscriptionsListenRequestParams(Surface):
+    """The kinds of change that the client wants to hear of."""
+
     __keys__ = {"meta": "_meta"}
     meta: Annotated[RequestMetaObject, Field(alias="_meta")]
     notifications: SubscriptionFilter
 
 
 class SubscriptionsListenRequest(Surface):
+    """`subscriptions/listen`: the client opens a stream of changes. The request stays open while the stream
+    lasts.
+    """
+
     __tags__ = {"jsonrpc": "2.0", "method": "subscriptions/listen"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1467,6 +1745,8 @@ class SubscriptionsListenRequest(Surface):
 
 
 class CreateMessageRequestParams(Surface):
+    """The conversation for the model to go on with, and how it should be run."""
+
     __keys__ = {
         "include_context": "includeContext",
         "max_tokens": "maxTokens",
@@ -1490,12 +1770,16 @@ class CreateMessageRequestParams(Surface):
 
 
 class CreateMessageRequest(Surface):
+    """`sampling/createMessage`: the server asks for a reply from the client's language model."""
+
     __tags__ = {"method": "sampling/createMessage"}
     method: Literal["sampling/createMessage"] = IMPLIED
     params: CreateMessageRequestParams
 
 
 class ReadResourceRequestParams(Surface):
+    """Which resource to read."""
+
     __keys__ = {"meta": "_meta", "input_responses": "inputResponses", "request_state": "requestState"}
     meta: Annotated[RequestMetaObject, Field(alias="_meta")]
     input_responses: Omittable[Annotated[InputResponses, Field(alias="inputResponses")]] = None
@@ -1504,6 +1788,8 @@ class ReadResourceRequestParams(Surface):
 
 
 class ReadResourceRequest(Surface):
+    """`resources/read`: the client gets what a URI holds."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "resources/read"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1512,6 +1798,8 @@ class ReadResourceRequest(Surface):
 
 
 class InputResponseRequestParams(Surface):
+    """The params of any request that can be sent again with the input that the server asked for."""
+
     __keys__ = {"meta": "_meta", "input_responses": "inputResponses", "request_state": "requestState"}
     meta: Annotated[RequestMetaObject, Field(alias="_meta")]
     input_responses: Omittable[Annotated[InputResponses, Field(alias="inputResponses")]] = None
@@ -1519,6 +1807,8 @@ class InputResponseRequestParams(Surface):
 
 
 class GetPromptRequestParams(Surface):
+    """Which prompt to fill in, and with what."""
+
     __keys__ = {"meta": "_meta", "input_responses": "inputResponses", "request_state": "requestState"}
     meta: Annotated[RequestMetaObject, Field(alias="_meta")]
     arguments: Omittable[dict[str, str]] = None
@@ -1528,6 +1818,8 @@ class GetPromptRequestParams(Surface):
 
 
 class GetPromptRequest(Surface):
+    """`prompts/get`: the client has the server fill in one of its prompts."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "prompts/get"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1536,6 +1828,8 @@ class GetPromptRequest(Surface):
 
 
 class CallToolRequestParams(Surface):
+    """Which tool to run, and with what arguments."""
+
     __keys__ = {"meta": "_meta", "input_responses": "inputResponses", "request_state": "requestState"}
     meta: Annotated[RequestMetaObject, Field(alias="_meta")]
     arguments: Omittable[dict[str, Any]] = None
@@ -1545,6 +1839,8 @@ class CallToolRequestParams(Surface):
 
 
 class CallToolRequest(Surface):
+    """`tools/call`: the client runs one of the server's tools."""
+
     __tags__ = {"jsonrpc": "2.0", "method": "tools/call"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1573,6 +1869,8 @@ InputRequests: TypeAlias = dict[str, InputRequest]
 
 
 class InputRequiredResult(Surface):
+    """Says that the server cannot answer yet. The client gets what is asked for, and sends the request again."""
+
     __keys__ = {
         "meta": "_meta",
         "input_requests": "inputRequests",
@@ -1602,6 +1900,8 @@ ServerResult: TypeAlias = (
 
 
 class ReadResourceResultResponse(Surface):
+    """A whole response to `resources/read`. A codec reads it as a `Response`."""
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1609,6 +1909,8 @@ class ReadResourceResultResponse(Surface):
 
 
 class GetPromptResultResponse(Surface):
+    """A whole response to `prompts/get`. A codec reads it as a `Response`."""
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
@@ -1616,6 +1918,8 @@ class GetPromptResultResponse(Surface):
 
 
 class CallToolResultResponse(Surface):
+    """A whole response to `tools/call`. A codec reads it as a `Response`."""
+
     __tags__ = {"jsonrpc": "2.0"}
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED

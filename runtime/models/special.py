@@ -1,7 +1,7 @@
-"""Two values that say what Python's own cannot."""
+"""Values and annotations that say what Python's own cannot."""
 
 from enum import Enum
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 
 
 class _Null(Enum):
@@ -22,3 +22,14 @@ class Flag(dict[str, Any]):
 
     def __bool__(self) -> bool:
         return True
+
+
+_T = TypeVar("_T")
+
+# A request has no `id` while it is embedded in another message. Every request that is received has one, and type
+# checkers are told so, in order that `Response(id=request.id, ...)` passes.
+EMBEDDED: Any = None
+if TYPE_CHECKING:
+    NoneIfEmbedded: TypeAlias = Annotated[_T, "None in a message that is embedded in another"]
+else:
+    NoneIfEmbedded = _T | None

@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 from pydantic import BaseModel, ValidationError
 
-from mcp_codec import NULL, Codec, types, v2025_06_18
+from mcp_codec import NULL, Codec, ProtocolError, types, v2025_06_18
 from mcp_codec.wire import v2026_07_28 as wire
 from support.fresh import run_fresh
 
@@ -156,3 +156,19 @@ with ThreadPoolExecutor(12) as pool:
 def test_typed_dicts_know_their_optional_keys():
     assert wire.Tool.__required_keys__ == {"name", "inputSchema"}
     assert "$schema" in wire.ToolInputSchema.__optional_keys__
+
+
+def test_load_takes_a_class_or_a_subclass():
+    class Priced(types.Tool):
+        price: int
+
+    codec, value = Codec("2025-03-26"), {"name": "a", "inputSchema": {"type": "object"}, "title": "later"}
+    assert codec.load(types.Tool, value) == codec.load("Tool", value)
+    priced = codec.load(Priced, value | {"price": 3})
+    assert (type(priced), priced.price, priced.title) == (Priced, 3, None)
+    with pytest.raises(ProtocolError, match=r"^/price: "):
+        codec.load(Priced, value)
+    with pytest.raises(ProtocolError, match="ResourceLink exists from 2025-06-18"):
+        codec.load(types.ResourceLink, {})
+    with pytest.raises(TypeError, match="give a class of `types`"):
+        codec.load(v2025_06_18.Tool, value)

@@ -4,7 +4,19 @@
 
 from typing import Any, assert_type
 
-from mcp_codec import Codec, ErrorResponse, ProtocolError, Request, Response, error_codes, tables, types, v2025_06_18
+from mcp_codec import (
+    Codec,
+    Connection,
+    ErrorResponse,
+    ProtocolError,
+    Request,
+    Response,
+    error_codes,
+    tables,
+    translate,
+    types,
+    v2025_06_18,
+)
 
 codec = Codec(tables.REVISIONS[2])
 
@@ -45,6 +57,38 @@ def mistakes(tool: types.Tool, exact: v2025_06_18.Tool) -> list[Any]:
         types.Tool(name="tide"),  # type: ignore[call-arg]
         tool.inputSchema,  # type: ignore[attr-defined]
         types.Nonesuch,  # type: ignore[attr-defined]
+    ]
+
+
+def typed(connection: Connection, request: types.CreateMessageRequest, revision: str) -> None:
+    assert_type(codec.load(types.Tool, {}), types.Tool)
+    assert_type(connection.send(Response(id=request.id, result=types.Result())), bytes | None)
+    assert_type(connection.relay(request, revision, log_level="info"), bytes)
+    assert_type(connection.relay(message=request, source="2025-06-18"), bytes)
+    assert_type(Codec(revision, strict=True), Codec)
+    assert_type(Codec("2025-06-18"), Codec)
+    assert_type(Connection("server", revision), Connection)
+    assert_type(Connection(revision="2026-07-28"), Connection)
+    assert_type(Connection("client"), Connection)
+    assert_type(translate(b"", revision, "2025-06-18", sender="client").data, bytes)
+    assert_type(translate(b"", source="2025-06-18", target=revision, strict=True).data, bytes)
+    ErrorResponse(id=request.id, error=types.MethodNotFoundError(message="no"))
+
+
+def misspelt(connection: Connection, request: Request, revision: str) -> list[Any]:
+    return [
+        codec.decode(b"", sender="clinet"),  # type: ignore[arg-type]
+        codec.encode(request, sender="sever"),  # type: ignore[arg-type]
+        Connection("sever"),  # type: ignore[arg-type]
+        connection.relay(request, revision, loglevel="info"),  # type: ignore[call-overload]
+        translate(b"", revision, revision, sender="clinet"),  # type: ignore[call-overload]
+        # mypy cannot tell a literal from a string that is read at run time.
+        Codec("2025-06-81"),  # pyright: ignore
+        Connection("server", "2025-06-81"),  # pyright: ignore
+        Connection(revision="2025-06-81"),  # pyright: ignore
+        translate(b"", "2025-06-81", revision).data,  # pyright: ignore
+        translate(b"", "2025-06-18", "2025-06-81").data,  # pyright: ignore
+        connection.relay(request, "2025-06-81").decode(),  # pyright: ignore
     ]
 
 

@@ -17,6 +17,7 @@ _HELPERS = {
     "typing_extensions": ("TypeAliasType",),
     ".._layouts": ("LAYOUTS",),
     ".._protocol": ("PROTOCOL",),
+    ".._runtime.models.special": ("EMBEDDED", "NoneIfEmbedded"),
     ".._runtime.models.model": ("Model",),
     ".._runtime.models.scalars": ("Among", "Integer", "Nothing", "Number"),
 }
@@ -57,10 +58,15 @@ class Scope:
 
     def attribute(self, member: Member, user: Declaration) -> str:
         """The alias is in the annotation, so that type checkers take the attribute's name as the keyword."""
-        annotation = self.annotation(member.type_when_read, user)
-        if member.key != member.name:
-            alias = f"{self.helper('Field')}(alias={literal(member.key)})"
-            annotation = f"{self.helper('Annotated')}[{annotation}, {alias}]"
+        annotation = self.annotation(member.type if member.is_required_in_frame else member.type_when_read, user)
+        if member.is_required_in_frame:
+            annotation = f"{self.helper('NoneIfEmbedded')}[{annotation}]"
+        settings = [f"alias={literal(member.key)}"] if member.key != member.name else []
+        settings += [f"description={literal(member.summary)}"] if member.summary else []
+        if settings:
+            annotation = f"{self.helper('Annotated')}[{annotation}, {self.helper('Field')}({', '.join(settings)})]"
+        if member.is_required_in_frame:
+            return f"{member.name}: {annotation} = {self.helper('EMBEDDED')}"
         if member.required:
             return f"{member.name}: {annotation}"
         default = literal(value := json.loads(member.default or "null"))

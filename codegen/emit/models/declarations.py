@@ -44,6 +44,9 @@ class Member:
     """On a surface only a tag has a default, and validation still requires its key."""
     doc: tuple[str, ...] = ()
     none_is_absent: bool = False
+    summary: str = ""
+    is_required_in_frame: bool = False
+    """The envelope requires it, and only a message that is embedded in another goes without."""
     has_model_default: bool = False
 
     @property
@@ -109,7 +112,8 @@ def version_free_declarations(model: Model, config: Config) -> Declarations:
         facts = [f"Wire name: `{literal(each.key)[1:-1]}`."] if each.key != each.name else []
         if each.revisions and each.revisions != owner.revisions:
             facts.append(_describe_revisions(each.revisions, order))
-        doc = _paragraphs(each.description, config, " ".join(facts))
+        doc = _paragraphs(each.description, config, " ".join(facts), each.summary)
+        in_base = model.classes[owner.base].attributes if owner.base else ()
         return Member(
             each.name,
             each.key,
@@ -119,10 +123,14 @@ def version_free_declarations(model: Model, config: Config) -> Declarations:
             each.default,
             doc,
             has_model_default=each.model_default is not None,
+            summary=each.summary,
+            is_required_in_frame=not (each.required or each.default)
+            and any(other.required and other.key == each.key for other in in_base),
         )
 
     def declare(source: Class | Alias) -> Declaration:
-        doc = _paragraphs(source.description, config, _describe_revisions(source.revisions, order))
+        facts = _describe_revisions(source.revisions, order) + (f" See {source.link}" if source.link else "")
+        doc = _paragraphs(source.description, config, facts, source.summary)
         if isinstance(source, Alias):
             return Declaration(source.name, _widen(source.type, resolve), doc)
         members = {each.name: member(each, source) for each in source.attributes}
@@ -151,6 +159,7 @@ def surface_declarations(revision: Revision, view: View, model: Model, config: C
         names |= attribute_names([key for key in shape.by_key if key not in names], names.values())
         tags = constants(shape, revision.resolve)
         members = tuple(member(each, names[each.key], each.required and each.key in tags) for each in shape.fields)
+        doc = _paragraphs(definition.description, config, summary=free.summary if free else "")
         return Declaration(name, members, doc, exact=not needs_check(definition))
 
     def member(field: Field, name: str, tag: bool) -> Member:
@@ -242,5 +251,5 @@ def _describe_revisions(present: Sequence[str], order: Sequence[str]) -> str:
     return f"Revisions: {', '.join(spans)}."
 
 
-def _paragraphs(description: str, config: Config, facts: str = "") -> tuple[str, ...]:
-    return tuple(filter(None, (description.strip() if config.descriptions else "", facts)))
+def _paragraphs(description: str, config: Config, facts: str = "", summary: str = "") -> tuple[str, ...]:
+    return tuple(filter(None, (summary.strip(), description.strip() if config.descriptions else "", facts)))

@@ -25,7 +25,7 @@ VersionFields = Mapping[tuple[str, ...], Mapping[str, object]]
 class Documents:
     """A generated package with version fields makes one of these, and exports its `revision_of` and `decode`."""
 
-    def __init__(self, codec: type[Codec[Any]], fields: VersionFields) -> None:
+    def __init__(self, codec: type[Codec[Any, Any]], fields: VersionFields) -> None:
         self._codec = codec
         self._fields = fields
 

@@ -4,14 +4,24 @@
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
+from typing import Annotated as _Annotated
+
+from pydantic import Field
+
 from .._layouts import LAYOUTS
 from .._runtime.models.model import Model
 from ._annotations import Annotations
 
 
 class Annotated(Model):
-    """Revisions: 2024-11-05."""
+    """Anything that can carry hints for the client.
+
+    Revisions: 2024-11-05.
+    """
 
     __class_name__ = "Annotated"
     __layout__ = LAYOUTS["Annotated"]
-    annotations: Annotations | None = None
+    annotations: _Annotated[
+        Annotations | None, Field(description="Hints to the client on how to use or show this.")
+    ] = None
+    """Hints to the client on how to use or show this."""

@@ -15,11 +15,25 @@ from ._role import Role
 
 
 class Annotations(Model):
-    """Revisions: all."""
+    """Hints to the client on whom a piece of content is for, how much it matters, and how fresh it is.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#annotations
+    """
 
     __class_name__ = "Annotations"
     __layout__ = LAYOUTS["Annotations"]
-    audience: list[Role] | None = None
-    last_modified: Annotated[str | None, Field(alias="lastModified")] = None
-    """Wire name: `lastModified`. Revisions: 2025-06-18 on."""
-    priority: Number | None = None
+    audience: Annotated[
+        list[Role] | None, Field(description="Whether it is meant for the user, the model or both.")
+    ] = None
+    """Whether it is meant for the user, the model or both."""
+    last_modified: Annotated[
+        str | None, Field(alias="lastModified", description="When it last changed, in ISO 8601.")
+    ] = None
+    """When it last changed, in ISO 8601.
+
+    Wire name: `lastModified`. Revisions: 2025-06-18 on.
+    """
+    priority: Annotated[
+        Number | None, Field(description="From 0, for what can be left out, to 1, for what is needed.")
+    ] = None
+    """From 0, for what can be left out, to 1, for what is needed."""

@@ -4,14 +4,23 @@
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
+from typing import Annotated
+
+from pydantic import Field
+
 from .._layouts import LAYOUTS
 from .._runtime.models.model import Model
 
 
 class BaseMetadata(Model):
-    """Revisions: 2025-06-18 on."""
+    """Anything with a name for programs, and perhaps a title for people.
+
+    Revisions: 2025-06-18 on. See https://modelcontextprotocol.io/specification/2026-07-28/schema#basemetadata
+    """
 
     __class_name__ = "BaseMetadata"
     __layout__ = LAYOUTS["BaseMetadata"]
-    name: str
-    title: str | None = None
+    name: Annotated[str, Field(description="The name by which programs refer to it.")]
+    """The name by which programs refer to it."""
+    title: Annotated[str | None, Field(description="The name to show to people.")] = None
+    """The name to show to people."""

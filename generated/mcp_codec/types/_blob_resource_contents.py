@@ -15,13 +15,23 @@ from ._resource_contents import ResourceContents
 
 
 class BlobResourceContents(ResourceContents):
-    """Revisions: all."""
+    """What a binary resource holds, as base64.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#blobresourcecontents
+    """
 
     __class_name__ = "BlobResourceContents"
     __layout__ = LAYOUTS["BlobResourceContents"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`. Revisions: 2025-06-18 on."""
-    blob: str
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`. Revisions: 2025-06-18 on.
+    """
+    blob: Annotated[str, Field(description="The bytes, as base64.")]
+    """The bytes, as base64."""
     mime_type: Annotated[str | None, Field(alias="mimeType")] = None
     """Wire name: `mimeType`."""
     uri: str

@@ -11,7 +11,11 @@ from .._runtime.models.model import Model
 
 
 class BooleanSchema(Model):
-    """Revisions: 2025-06-18 on."""
+    """A yes-or-no field of a form.
+
+    Revisions: 2025-06-18 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#booleanschema
+    """
 
     __class_name__ = "BooleanSchema"
     __layout__ = LAYOUTS["BooleanSchema"]

@@ -16,15 +16,50 @@ from ._result import Result
 
 
 class CacheableResult(Result):
-    """Revisions: 2026-07-28 on."""
+    """Any result that says how long, and for whom, it may be cached.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#cacheableresult
+    """
 
     __class_name__ = "CacheableResult"
     __layout__ = LAYOUTS["CacheableResult"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
-    cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")] = "private"
-    """Wire name: `cacheScope`."""
-    result_type: Annotated[Literal["complete"], Field(alias="resultType")] = "complete"
-    """Wire name: `resultType`."""
-    ttl_ms: Annotated[Integer, Field(alias="ttlMs")] = 0
-    """Wire name: `ttlMs`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
+    cache_scope: Annotated[
+        Literal["private", "public"],
+        Field(
+            alias="cacheScope",
+            description='"private" if a cached copy is only for the same user, and "public" if anyone may be given it.',
+        ),
+    ] = "private"
+    """"private" if a cached copy is only for the same user, and "public" if anyone may be given it.
+
+    Wire name: `cacheScope`.
+    """
+    result_type: Annotated[
+        Literal["complete"],
+        Field(
+            alias="resultType", description="Tells a finished result from one that asks for input. A codec fills it in."
+        ),
+    ] = "complete"
+    """Tells a finished result from one that asks for input. A codec fills it in.
+
+    Wire name: `resultType`.
+    """
+    ttl_ms: Annotated[
+        Integer,
+        Field(
+            alias="ttlMs", description="For how many milliseconds the result may be cached. With 0 it is stale at once."
+        ),
+    ] = 0
+    """For how many milliseconds the result may be cached. With 0 it is stale at once.
+
+    Wire name: `ttlMs`.
+    """

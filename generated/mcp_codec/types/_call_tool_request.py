@@ -16,7 +16,10 @@ from ._request_id import RequestId
 
 
 class CallToolRequest(JSONRPCRequest, Request):
-    """Revisions: all."""
+    """`tools/call`: the client runs one of the server's tools.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#calltoolrequest
+    """
 
     __class_name__ = "CallToolRequest"
     __layout__ = LAYOUTS["CallToolRequest"]

@@ -18,17 +18,49 @@ from ._task_metadata import TaskMetadata
 
 
 class CallToolRequestParams(InputResponseRequestParams, TaskAugmentedRequestParams):
-    """Revisions: all."""
+    """Which tool to run, and with what arguments.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#calltoolrequestparams
+    """
 
     __class_name__ = "CallToolRequestParams"
     __layout__ = LAYOUTS["CallToolRequestParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     arguments: dict[str, Any] | None = None
-    input_responses: Annotated[InputResponses | None, Field(alias="inputResponses")] = None
-    """Wire name: `inputResponses`. Revisions: 2026-07-28 on."""
+    input_responses: Annotated[
+        InputResponses | None,
+        Field(
+            alias="inputResponses",
+            description="The answers to an `InputRequiredResult`, when the request is sent again.",
+        ),
+    ] = None
+    """The answers to an `InputRequiredResult`, when the request is sent again.
+
+    Wire name: `inputResponses`. Revisions: 2026-07-28 on.
+    """
     name: str
-    request_state: Annotated[str | None, Field(alias="requestState")] = None
-    """Wire name: `requestState`. Revisions: 2026-07-28 on."""
-    task: TaskMetadata | None = None
-    """Revisions: 2025-11-25."""
+    request_state: Annotated[
+        str | None,
+        Field(
+            alias="requestState",
+            description="A note from the server to itself, which the client sends back unread. The server must not trust it.",
+        ),
+    ] = None
+    """A note from the server to itself, which the client sends back unread. The server must not trust it.
+
+    Wire name: `requestState`. Revisions: 2026-07-28 on.
+    """
+    task: Annotated[
+        TaskMetadata | None, Field(description="Give this to get a task at once, and the result later.")
+    ] = None
+    """Give this to get a task at once, and the result later.
+
+    Revisions: 2025-11-25.
+    """

@@ -16,16 +16,48 @@ from ._result import Result
 
 
 class CallToolResult(Result):
-    """Revisions: all."""
+    """What a tool gave back. A tool that failed says so here, where the model can read it, and not with an error
+    response.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#calltoolresult
+    """
 
     __class_name__ = "CallToolResult"
     __layout__ = LAYOUTS["CallToolResult"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     content: list[ContentBlock]
-    is_error: Annotated[bool | None, Field(alias="isError")] = None
-    """Wire name: `isError`."""
-    result_type: Annotated[Literal["complete"], Field(alias="resultType")] = "complete"
-    """Wire name: `resultType`. Revisions: 2026-07-28 on."""
-    structured_content: Annotated[Any, Field(alias="structuredContent")] = None
-    """Wire name: `structuredContent`. Revisions: 2025-06-18 on."""
+    is_error: Annotated[
+        bool | None, Field(alias="isError", description="True if the tool failed. The content then says how.")
+    ] = None
+    """True if the tool failed. The content then says how.
+
+    Wire name: `isError`.
+    """
+    result_type: Annotated[
+        Literal["complete"],
+        Field(
+            alias="resultType", description="Tells a finished result from one that asks for input. A codec fills it in."
+        ),
+    ] = "complete"
+    """Tells a finished result from one that asks for input. A codec fills it in.
+
+    Wire name: `resultType`. Revisions: 2026-07-28 on.
+    """
+    structured_content: Annotated[
+        Any,
+        Field(
+            alias="structuredContent",
+            description="The result as JSON, which must satisfy the tool's `output_schema` if it has one.",
+        ),
+    ] = None
+    """The result as JSON, which must satisfy the tool's `output_schema` if it has one.
+
+    Wire name: `structuredContent`. Revisions: 2025-06-18 on.
+    """

@@ -16,7 +16,11 @@ from ._request_id import RequestId
 
 
 class CallToolResultResponse(JSONRPCResultResponse):
-    """Revisions: 2026-07-28 on."""
+    """A whole response to `tools/call`. A codec reads it as a `Response`.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#calltoolresultresponse
+    """
 
     __class_name__ = "CallToolResultResponse"
     __layout__ = LAYOUTS["CallToolResultResponse"]

@@ -16,7 +16,11 @@ from ._request_id import RequestId
 
 
 class CancelTaskRequest(JSONRPCRequest, Request):
-    """Revisions: 2025-11-25."""
+    """`tasks/cancel`: stop a task that is still running.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#canceltaskrequest
+    """
 
     __class_name__ = "CancelTaskRequest"
     __layout__ = LAYOUTS["CancelTaskRequest"]

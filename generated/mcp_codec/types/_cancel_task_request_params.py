@@ -13,7 +13,11 @@ from .._runtime.models.model import Model
 
 
 class CancelTaskRequestParams(Model):
-    """Revisions: 2025-11-25."""
+    """Which task to stop.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#canceltaskrequest
+    """
 
     __class_name__ = "CancelTaskRequestParams"
     __layout__ = LAYOUTS["CancelTaskRequestParams"]

@@ -17,22 +17,50 @@ from ._task_status import TaskStatus
 
 
 class CancelTaskResult(Result):
-    """Revisions: 2025-11-25."""
+    """The state of a task after the request to stop it.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#canceltaskresult
+    """
 
     __class_name__ = "CancelTaskResult"
     __layout__ = LAYOUTS["CancelTaskResult"]
     result_type: ClassVar[None]  # type: ignore[misc]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval: Annotated[Integer | None, Field(alias="pollInterval")] = None
-    """Wire name: `pollInterval`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval: Annotated[
+        Integer | None,
+        Field(alias="pollInterval", description="How many milliseconds to wait between two questions about the task."),
+    ] = None
+    """How many milliseconds to wait between two questions about the task.
+
+    Wire name: `pollInterval`.
+    """
     status: TaskStatus
     status_message: Annotated[str | None, Field(alias="statusMessage")] = None
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl: Integer | None
+    ttl: Annotated[
+        Integer | None,
+        Field(description="For how many milliseconds from its start the task is kept. Null means for ever."),
+    ]
+    """For how many milliseconds from its start the task is kept. Null means for ever."""

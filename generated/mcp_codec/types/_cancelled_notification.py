@@ -15,7 +15,10 @@ from ._notification import Notification
 
 
 class CancelledNotification(JSONRPCNotification, Notification):
-    """Revisions: all."""
+    """`notifications/cancelled`: the answer to a request is no longer wanted.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#cancellednotification
+    """
 
     __class_name__ = "CancelledNotification"
     __layout__ = LAYOUTS["CancelledNotification"]

@@ -14,12 +14,22 @@ from ._request_id import RequestId
 
 
 class CancelledNotificationParams(Model):
-    """Revisions: all."""
+    """Which request is withdrawn, and why.
+
+    Revisions: all. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#cancellednotificationparams
+    """
 
     __class_name__ = "CancelledNotificationParams"
     __layout__ = LAYOUTS["CancelledNotificationParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     reason: str | None = None
     request_id: Annotated[RequestId | None, Field(alias="requestId")] = None
     """Wire name: `requestId`."""

@@ -4,7 +4,9 @@
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from .._layouts import LAYOUTS
 from .._runtime.models.model import Model
@@ -16,15 +18,27 @@ from ._json_object import JSONObject
 
 
 class ClientCapabilities(Model):
-    """Revisions: all."""
+    """The optional features that a client has. A feature is on if its field is there.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#clientcapabilities
+    """
 
     __class_name__ = "ClientCapabilities"
     __layout__ = LAYOUTS["ClientCapabilities"]
     elicitation: ClientCapabilitiesElicitation | None = None
     """Revisions: 2025-06-18 on."""
-    experimental: dict[str, dict[str, Any]] | None = None
-    extensions: dict[str, JSONObject] | None = None
-    """Revisions: 2026-07-28 on."""
+    experimental: Annotated[
+        dict[str, dict[str, Any]] | None, Field(description="Features outside the specification, by name.")
+    ] = None
+    """Features outside the specification, by name."""
+    extensions: Annotated[
+        dict[str, JSONObject] | None,
+        Field(description="The extensions that are supported, by identifier, each with its settings."),
+    ] = None
+    """The extensions that are supported, by identifier, each with its settings.
+
+    Revisions: 2026-07-28 on.
+    """
     roots: ClientCapabilitiesRoots | None = None
     sampling: ClientCapabilitiesSampling | None = None
     tasks: ClientCapabilitiesTasks | None = None

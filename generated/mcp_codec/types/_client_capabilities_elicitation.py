@@ -4,17 +4,31 @@
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
+from typing import Annotated
+
+from pydantic import Field
+
 from .._layouts import LAYOUTS
 from .._runtime.models.model import Model
 from ._json_object import JSONObject
 
 
 class ClientCapabilitiesElicitation(Model):
-    """Revisions: 2025-06-18 on."""
+    """The ways in which the client can put a question to its user. With neither field, it has forms.
+
+    Revisions: 2025-06-18 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#clientcapabilities
+    """
 
     __class_name__ = "ClientCapabilitiesElicitation"
     __layout__ = LAYOUTS["ClientCapabilitiesElicitation"]
-    form: JSONObject | None = None
-    """Revisions: 2025-11-25 on."""
-    url: JSONObject | None = None
-    """Revisions: 2025-11-25 on."""
+    form: Annotated[JSONObject | None, Field(description="The client can show forms.")] = None
+    """The client can show forms.
+
+    Revisions: 2025-11-25 on.
+    """
+    url: Annotated[JSONObject | None, Field(description="The client can send its user to a web page.")] = None
+    """The client can send its user to a web page.
+
+    Revisions: 2025-11-25 on.
+    """

@@ -13,9 +13,17 @@ from .._runtime.models.model import Model
 
 
 class ClientCapabilitiesRoots(Model):
-    """Revisions: all."""
+    """The client can say which folders and files the server should work in.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#document
+    """
 
     __class_name__ = "ClientCapabilitiesRoots"
     __layout__ = LAYOUTS["ClientCapabilitiesRoots"]
-    list_changed: Annotated[bool | None, Field(alias="listChanged")] = None
-    """Wire name: `listChanged`. Revisions: 2024-11-05 to 2025-11-25."""
+    list_changed: Annotated[
+        bool | None, Field(alias="listChanged", description="Whether a notification is sent when the list changes.")
+    ] = None
+    """Whether a notification is sent when the list changes.
+
+    Wire name: `listChanged`. Revisions: 2024-11-05 to 2025-11-25.
+    """

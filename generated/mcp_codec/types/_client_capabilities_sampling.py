@@ -4,17 +4,30 @@
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
+from typing import Annotated
+
+from pydantic import Field
+
 from .._layouts import LAYOUTS
 from .._runtime.models.model import Model
 from ._json_object import JSONObject
 
 
 class ClientCapabilitiesSampling(Model):
-    """Revisions: all."""
+    """The client can run a language model for the server.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#clientcapabilities
+    """
 
     __class_name__ = "ClientCapabilitiesSampling"
     __layout__ = LAYOUTS["ClientCapabilitiesSampling"]
-    context: JSONObject | None = None
-    """Revisions: 2025-11-25 on."""
-    tools: JSONObject | None = None
-    """Revisions: 2025-11-25 on."""
+    context: Annotated[JSONObject | None, Field(description="The client honours `include_context`.")] = None
+    """The client honours `include_context`.
+
+    Revisions: 2025-11-25 on.
+    """
+    tools: Annotated[JSONObject | None, Field(description="The client lets its model call the server's tools.")] = None
+    """The client lets its model call the server's tools.
+
+    Revisions: 2025-11-25 on.
+    """

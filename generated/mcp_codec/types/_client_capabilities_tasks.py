@@ -14,7 +14,11 @@ from ._client_capabilities_tasks_requests import ClientCapabilitiesTasksRequests
 
 
 class ClientCapabilitiesTasks(Model):
-    """Revisions: 2025-11-25."""
+    """What the client can do with tasks.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#clientcapabilities
+    """
 
     __class_name__ = "ClientCapabilitiesTasks"
     __layout__ = LAYOUTS["ClientCapabilitiesTasks"]

@@ -11,7 +11,11 @@ from ._client_capabilities_tasks_requests_sampling import ClientCapabilitiesTask
 
 
 class ClientCapabilitiesTasksRequests(Model):
-    """Revisions: 2025-11-25."""
+    """The requests that the client can run as tasks.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#clientcapabilities
+    """
 
     __class_name__ = "ClientCapabilitiesTasksRequests"
     __layout__ = LAYOUTS["ClientCapabilitiesTasksRequests"]

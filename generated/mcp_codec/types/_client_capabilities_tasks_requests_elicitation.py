@@ -11,7 +11,11 @@ from .._runtime.models.model import Model
 
 
 class ClientCapabilitiesTasksRequestsElicitation(Model):
-    """Revisions: 2025-11-25."""
+    """The questions to the user that can run as tasks.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#clientcapabilities
+    """
 
     __class_name__ = "ClientCapabilitiesTasksRequestsElicitation"
     __layout__ = LAYOUTS["ClientCapabilitiesTasksRequestsElicitation"]

@@ -13,7 +13,11 @@ from .._runtime.models.model import Model
 
 
 class ClientCapabilitiesTasksRequestsSampling(Model):
-    """Revisions: 2025-11-25."""
+    """The requests for a model's reply that can run as tasks.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#clientcapabilities
+    """
 
     __class_name__ = "ClientCapabilitiesTasksRequestsSampling"
     __layout__ = LAYOUTS["ClientCapabilitiesTasksRequestsSampling"]

@@ -9,4 +9,6 @@ from typing import TypeAlias
 from ._cancelled_notification import CancelledNotification
 
 ClientNotification: TypeAlias = CancelledNotification
-"""Revisions: 2026-07-28 on."""
+"""Revisions: 2026-07-28 on. See
+https://modelcontextprotocol.io/specification/2026-07-28/schema#clientnotification
+"""

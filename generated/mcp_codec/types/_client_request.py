@@ -47,4 +47,4 @@ ClientRequest: TypeAlias = (
     | ListTasksRequest
     | SetLevelRequest
 )
-"""Revisions: all."""
+"""Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#clientrequest"""

@@ -9,4 +9,4 @@ from typing import TypeAlias
 from ._result import Result
 
 ClientResult: TypeAlias = Result
-"""Revisions: 2026-07-28 on."""
+"""Revisions: 2026-07-28 on. See https://modelcontextprotocol.io/specification/2026-07-28/schema#clientresult"""

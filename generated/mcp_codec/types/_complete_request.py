@@ -16,7 +16,10 @@ from ._request_id import RequestId
 
 
 class CompleteRequest(JSONRPCRequest, Request):
-    """Revisions: all."""
+    """`completion/complete`: the client wants suggestions for an argument that the user is typing.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#completerequest
+    """
 
     __class_name__ = "CompleteRequest"
     __layout__ = LAYOUTS["CompleteRequest"]

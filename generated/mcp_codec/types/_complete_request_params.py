@@ -17,13 +17,26 @@ from ._resource_template_reference import ResourceTemplateReference
 
 
 class CompleteRequestParams(Model):
-    """Revisions: all."""
+    """The argument to suggest values for, and the prompt or template that it belongs to.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#completerequestparams
+    """
 
     __class_name__ = "CompleteRequestParams"
     __layout__ = LAYOUTS["CompleteRequestParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     argument: CompleteRequestParamsArgument
     context: CompleteRequestParamsContext | None = None
     """Revisions: 2025-06-18 on."""
-    ref: PromptReference | ResourceTemplateReference
+    ref: Annotated[
+        PromptReference | ResourceTemplateReference,
+        Field(description="The prompt or resource template that has the argument."),
+    ]
+    """The prompt or resource template that has the argument."""

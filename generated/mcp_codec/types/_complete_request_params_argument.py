@@ -9,7 +9,10 @@ from .._runtime.models.model import Model
 
 
 class CompleteRequestParamsArgument(Model):
-    """Revisions: all."""
+    """The argument that is being typed, with its text so far.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#completerequestparams
+    """
 
     __class_name__ = "CompleteRequestParamsArgument"
     __layout__ = LAYOUTS["CompleteRequestParamsArgument"]

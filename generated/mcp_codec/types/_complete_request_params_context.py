@@ -4,13 +4,22 @@
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
+from typing import Annotated
+
+from pydantic import Field
+
 from .._layouts import LAYOUTS
 from .._runtime.models.model import Model
 
 
 class CompleteRequestParamsContext(Model):
-    """Revisions: 2025-06-18 on."""
+    """What the user has already filled in.
+
+    Revisions: 2025-06-18 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#completerequestparams
+    """
 
     __class_name__ = "CompleteRequestParamsContext"
     __layout__ = LAYOUTS["CompleteRequestParamsContext"]
-    arguments: dict[str, str] | None = None
+    arguments: Annotated[dict[str, str] | None, Field(description="The values of the other arguments, by name.")] = None
+    """The values of the other arguments, by name."""

@@ -16,12 +16,29 @@ from ._result import Result
 
 
 class CompleteResult(Result):
-    """Revisions: all."""
+    """The server's suggestions for an argument.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#completeresult
+    """
 
     __class_name__ = "CompleteResult"
     __layout__ = LAYOUTS["CompleteResult"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     completion: CompleteResultCompletion
-    result_type: Annotated[Literal["complete"], Field(alias="resultType")] = "complete"
-    """Wire name: `resultType`. Revisions: 2026-07-28 on."""
+    result_type: Annotated[
+        Literal["complete"],
+        Field(
+            alias="resultType", description="Tells a finished result from one that asks for input. A codec fills it in."
+        ),
+    ] = "complete"
+    """Tells a finished result from one that asks for input. A codec fills it in.
+
+    Wire name: `resultType`. Revisions: 2026-07-28 on.
+    """

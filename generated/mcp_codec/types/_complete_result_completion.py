@@ -14,11 +14,17 @@ from .._runtime.models.scalars import Integer
 
 
 class CompleteResultCompletion(Model):
-    """Revisions: all."""
+    """Up to 100 suggestions, and whether there are others.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#completeresult
+    """
 
     __class_name__ = "CompleteResultCompletion"
     __layout__ = LAYOUTS["CompleteResultCompletion"]
     has_more: Annotated[bool | None, Field(alias="hasMore")] = None
     """Wire name: `hasMore`."""
-    total: Integer | None = None
+    total: Annotated[
+        Integer | None, Field(description="How many suggestions there are, counting those that were not sent.")
+    ] = None
+    """How many suggestions there are, counting those that were not sent."""
     values: list[str]

@@ -15,7 +15,11 @@ from ._request_id import RequestId
 
 
 class CompleteResultResponse(JSONRPCResultResponse):
-    """Revisions: 2026-07-28 on."""
+    """A whole response to `completion/complete`. A codec reads it as a `Response`.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#completeresultresponse
+    """
 
     __class_name__ = "CompleteResultResponse"
     __layout__ = LAYOUTS["CompleteResultResponse"]

@@ -13,4 +13,7 @@ from ._resource_link import ResourceLink
 from ._text_content import TextContent
 
 ContentBlock: TypeAlias = TextContent | ImageContent | AudioContent | ResourceLink | EmbeddedResource
-"""Revisions: 2025-06-18 on."""
+"""Any block of a tool's result or of a prompt.
+
+Revisions: 2025-06-18 on. See https://modelcontextprotocol.io/specification/2026-07-28/schema#contentblock
+"""

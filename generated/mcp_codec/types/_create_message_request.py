@@ -9,6 +9,7 @@
 from typing import Literal
 
 from .._layouts import LAYOUTS
+from .._runtime.models.special import EMBEDDED, NoneIfEmbedded
 from ._create_message_request_params import CreateMessageRequestParams
 from ._jsonrpc_request import JSONRPCRequest
 from ._request import Request
@@ -16,11 +17,14 @@ from ._request_id import RequestId
 
 
 class CreateMessageRequest(JSONRPCRequest, Request):
-    """Revisions: all."""
+    """`sampling/createMessage`: the server asks for a reply from the client's language model.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#createmessagerequest
+    """
 
     __class_name__ = "CreateMessageRequest"
     __layout__ = LAYOUTS["CreateMessageRequest"]
-    id: RequestId | None = None
+    id: NoneIfEmbedded[RequestId] = EMBEDDED
     """Revisions: 2024-11-05 to 2025-11-25."""
     jsonrpc: Literal["2.0"] = "2.0"
     """Revisions: 2024-11-05 to 2025-11-25."""

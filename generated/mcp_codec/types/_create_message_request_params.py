@@ -22,28 +22,55 @@ from ._tool_choice import ToolChoice
 
 
 class CreateMessageRequestParams(TaskAugmentedRequestParams):
-    """Revisions: all."""
+    """The conversation for the model to go on with, and how it should be run.
+
+    Revisions: all. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#createmessagerequestparams
+    """
 
     __class_name__ = "CreateMessageRequestParams"
     __layout__ = LAYOUTS["CreateMessageRequestParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`. Revisions: 2024-11-05 to 2025-11-25."""
-    include_context: Annotated[Literal["allServers", "none", "thisServer"] | None, Field(alias="includeContext")] = None
-    """Wire name: `includeContext`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`. Revisions: 2024-11-05 to 2025-11-25.
+    """
+    include_context: Annotated[
+        Literal["allServers", "none", "thisServer"] | None,
+        Field(alias="includeContext", description="Which servers' context the client should add to the prompt."),
+    ] = None
+    """Which servers' context the client should add to the prompt.
+
+    Wire name: `includeContext`.
+    """
     max_tokens: Annotated[Integer, Field(alias="maxTokens")]
     """Wire name: `maxTokens`."""
     messages: list[SamplingMessage]
-    metadata: JSONObject | None = None
+    metadata: Annotated[JSONObject | None, Field(description="Passed to the model's provider as it is.")] = None
+    """Passed to the model's provider as it is."""
     model_preferences: Annotated[ModelPreferences | None, Field(alias="modelPreferences")] = None
     """Wire name: `modelPreferences`."""
     stop_sequences: Annotated[list[str] | None, Field(alias="stopSequences")] = None
     """Wire name: `stopSequences`."""
     system_prompt: Annotated[str | None, Field(alias="systemPrompt")] = None
     """Wire name: `systemPrompt`."""
-    task: TaskMetadata | None = None
-    """Revisions: 2025-11-25."""
+    task: Annotated[
+        TaskMetadata | None, Field(description="Give this to get a task at once, and the result later.")
+    ] = None
+    """Give this to get a task at once, and the result later.
+
+    Revisions: 2025-11-25.
+    """
     temperature: Number | None = None
     tool_choice: Annotated[ToolChoice | None, Field(alias="toolChoice")] = None
     """Wire name: `toolChoice`. Revisions: 2025-11-25 on."""
-    tools: list[Tool] | None = None
-    """Revisions: 2025-11-25 on."""
+    tools: Annotated[list[Tool] | None, Field(description="Tools that the model may call. The server runs them.")] = (
+        None
+    )
+    """Tools that the model may call. The server runs them.
+
+    Revisions: 2025-11-25 on.
+    """

@@ -22,13 +22,22 @@ from ._tool_use_content import ToolUseContent
 
 
 class CreateMessageResult(Result):
-    """Revisions: all."""
+    """The reply of the client's language model.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#createmessageresult
+    """
 
     __class_name__ = "CreateMessageResult"
     __layout__ = LAYOUTS["CreateMessageResult"]
     result_type: ClassVar[None]  # type: ignore[misc]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     content: (
         TextContent
         | ImageContent
@@ -37,7 +46,14 @@ class CreateMessageResult(Result):
         | ToolResultContent
         | list[SamplingMessageContentBlock]
     )
-    model: str
+    model: Annotated[str, Field(description="The name of the model that replied.")]
+    """The name of the model that replied."""
     role: Role
-    stop_reason: Annotated[str | None, Field(alias="stopReason")] = None
-    """Wire name: `stopReason`."""
+    stop_reason: Annotated[
+        str | None,
+        Field(alias="stopReason", description='Why the model stopped, such as "endTurn", "maxTokens" or "toolUse".'),
+    ] = None
+    """Why the model stopped, such as "endTurn", "maxTokens" or "toolUse".
+
+    Wire name: `stopReason`.
+    """

@@ -16,11 +16,21 @@ from ._task import Task
 
 
 class CreateTaskResult(Result):
-    """Revisions: 2025-11-25."""
+    """Says that a request now runs as a task. Its real result comes later.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#createtaskresult
+    """
 
     __class_name__ = "CreateTaskResult"
     __layout__ = LAYOUTS["CreateTaskResult"]
     result_type: ClassVar[None]  # type: ignore[misc]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     task: Task

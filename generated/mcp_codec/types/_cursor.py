@@ -7,4 +7,7 @@
 from typing import TypeAlias
 
 Cursor: TypeAlias = str
-"""Revisions: all."""
+"""A place in a list that comes in pages. Only the side that made it can read it.
+
+Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#cursor
+"""

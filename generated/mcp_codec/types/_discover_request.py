@@ -16,7 +16,11 @@ from ._request_params import RequestParams
 
 
 class DiscoverRequest(JSONRPCRequest, Request):
-    """Revisions: 2026-07-28 on."""
+    """`server/discover`: the client asks what a server speaks and offers, with no handshake.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#discoverrequest
+    """
 
     __class_name__ = "DiscoverRequest"
     __layout__ = LAYOUTS["DiscoverRequest"]

@@ -18,19 +18,57 @@ from ._server_capabilities import ServerCapabilities
 
 
 class DiscoverResult(CacheableResult, Result):
-    """Revisions: 2026-07-28 on."""
+    """The revisions that a server speaks, and the features that it has.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#discoverresult
+    """
 
     __class_name__ = "DiscoverResult"
     __layout__ = LAYOUTS["DiscoverResult"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
-    cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")] = "private"
-    """Wire name: `cacheScope`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
+    cache_scope: Annotated[
+        Literal["private", "public"],
+        Field(
+            alias="cacheScope",
+            description='"private" if a cached copy is only for the same user, and "public" if anyone may be given it.',
+        ),
+    ] = "private"
+    """"private" if a cached copy is only for the same user, and "public" if anyone may be given it.
+
+    Wire name: `cacheScope`.
+    """
     capabilities: ServerCapabilities
-    instructions: str | None = None
-    result_type: Annotated[Literal["complete"], Field(alias="resultType")] = "complete"
-    """Wire name: `resultType`."""
+    instructions: Annotated[
+        str | None, Field(description="Advice on using the server, which a client may pass to its model.")
+    ] = None
+    """Advice on using the server, which a client may pass to its model."""
+    result_type: Annotated[
+        Literal["complete"],
+        Field(
+            alias="resultType", description="Tells a finished result from one that asks for input. A codec fills it in."
+        ),
+    ] = "complete"
+    """Tells a finished result from one that asks for input. A codec fills it in.
+
+    Wire name: `resultType`.
+    """
     supported_versions: Annotated[list[str], Field(alias="supportedVersions")]
     """Wire name: `supportedVersions`."""
-    ttl_ms: Annotated[Integer, Field(alias="ttlMs")] = 0
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer,
+        Field(
+            alias="ttlMs", description="For how many milliseconds the result may be cached. With 0 it is stale at once."
+        ),
+    ] = 0
+    """For how many milliseconds the result may be cached. With 0 it is stale at once.
+
+    Wire name: `ttlMs`.
+    """

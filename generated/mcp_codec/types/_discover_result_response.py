@@ -15,7 +15,11 @@ from ._request_id import RequestId
 
 
 class DiscoverResultResponse(JSONRPCResultResponse):
-    """Revisions: 2026-07-28 on."""
+    """A whole response to `server/discover`. A codec reads it as a `Response`.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#discoverresultresponse
+    """
 
     __class_name__ = "DiscoverResultResponse"
     __layout__ = LAYOUTS["DiscoverResultResponse"]

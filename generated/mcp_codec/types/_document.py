@@ -7,4 +7,4 @@
 from typing import Any, TypeAlias
 
 Document: TypeAlias = Any
-"""Revisions: all."""
+"""Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#document"""

@@ -9,6 +9,7 @@
 from typing import Literal
 
 from .._layouts import LAYOUTS
+from .._runtime.models.special import EMBEDDED, NoneIfEmbedded
 from ._elicit_request_params import ElicitRequestParams
 from ._jsonrpc_request import JSONRPCRequest
 from ._request import Request
@@ -16,11 +17,15 @@ from ._request_id import RequestId
 
 
 class ElicitRequest(JSONRPCRequest, Request):
-    """Revisions: 2025-06-18 on."""
+    """`elicitation/create`: the server has a question for the user.
+
+    Revisions: 2025-06-18 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#elicitrequest
+    """
 
     __class_name__ = "ElicitRequest"
     __layout__ = LAYOUTS["ElicitRequest"]
-    id: RequestId | None = None
+    id: NoneIfEmbedded[RequestId] = EMBEDDED
     """Revisions: 2025-06-18 to 2025-11-25."""
     jsonrpc: Literal["2.0"] = "2.0"
     """Revisions: 2025-06-18 to 2025-11-25."""

@@ -16,16 +16,34 @@ from ._task_metadata import TaskMetadata
 
 
 class ElicitRequestFormParams(TaskAugmentedRequestParams):
-    """Revisions: 2025-06-18 on."""
+    """A question that the client shows as a form. It is not for passwords or other secrets.
+
+    Revisions: 2025-06-18 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#elicitrequestformparams
+    """
 
     __class_name__ = "ElicitRequestFormParams"
     __layout__ = LAYOUTS["ElicitRequestFormParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`. Revisions: 2025-06-18 to 2025-11-25."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`. Revisions: 2025-06-18 to 2025-11-25.
+    """
     message: str
     mode: Literal["form"] | None = None
     """Revisions: 2025-11-25 on."""
-    requested_schema: Annotated[dict[str, Any], Field(alias="requestedSchema")]
-    """Wire name: `requestedSchema`."""
-    task: TaskMetadata | None = None
-    """Revisions: 2025-11-25."""
+    requested_schema: Annotated[dict[str, Any], Field(alias="requestedSchema", description="The fields of the form.")]
+    """The fields of the form.
+
+    Wire name: `requestedSchema`.
+    """
+    task: Annotated[
+        TaskMetadata | None, Field(description="Give this to get a task at once, and the result later.")
+    ] = None
+    """Give this to get a task at once, and the result later.
+
+    Revisions: 2025-11-25.
+    """

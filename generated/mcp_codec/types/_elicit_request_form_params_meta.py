@@ -14,9 +14,19 @@ from ._progress_token import ProgressToken
 
 
 class ElicitRequestFormParamsMeta(Model):
-    """Revisions: 2025-11-25."""
+    """The `_meta` of a form's request.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#elicitrequestformparams
+    """
 
     __class_name__ = "ElicitRequestFormParamsMeta"
     __layout__ = LAYOUTS["ElicitRequestFormParamsMeta"]
-    progress_token: Annotated[ProgressToken | None, Field(alias="progressToken")] = None
-    """Wire name: `progressToken`."""
+    progress_token: Annotated[
+        ProgressToken | None,
+        Field(alias="progressToken", description="The token under which progress on a request is reported."),
+    ] = None
+    """The token under which progress on a request is reported.
+
+    Wire name: `progressToken`.
+    """

@@ -14,7 +14,11 @@ from ._primitive_schema_definition import PrimitiveSchemaDefinition
 
 
 class ElicitRequestFormParamsRequestedSchema(Model):
-    """Revisions: 2025-06-18 on."""
+    """The fields of a form, as a JSON Schema with no nesting.
+
+    Revisions: 2025-06-18 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#elicitrequestformparams
+    """
 
     __class_name__ = "ElicitRequestFormParamsRequestedSchema"
     __layout__ = LAYOUTS["ElicitRequestFormParamsRequestedSchema"]

@@ -10,4 +10,6 @@ from ._elicit_request_form_params import ElicitRequestFormParams
 from ._elicit_request_url_params import ElicitRequestURLParams
 
 ElicitRequestParams: TypeAlias = ElicitRequestFormParams | ElicitRequestURLParams
-"""Revisions: 2025-11-25 on."""
+"""Revisions: 2025-11-25 on. See
+https://modelcontextprotocol.io/specification/2026-07-28/schema#elicitrequestparams
+"""

@@ -9,4 +9,4 @@ from typing import TypeAlias
 from ._elicit_request_form_params_requested_schema import ElicitRequestFormParamsRequestedSchema
 
 ElicitRequestParamsRequestedSchema: TypeAlias = ElicitRequestFormParamsRequestedSchema
-"""Revisions: 2025-06-18."""
+"""Revisions: 2025-06-18. See https://modelcontextprotocol.io/specification/2025-06-18/schema#elicitrequest"""

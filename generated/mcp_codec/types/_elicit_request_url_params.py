@@ -16,16 +16,37 @@ from ._task_metadata import TaskMetadata
 
 
 class ElicitRequestURLParams(TaskAugmentedRequestParams):
-    """Revisions: 2025-11-25 on."""
+    """Sends the user to a web page, for what the client must not see, such as a login.
+
+    Revisions: 2025-11-25 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#elicitrequesturlparams
+    """
 
     __class_name__ = "ElicitRequestURLParams"
     __layout__ = LAYOUTS["ElicitRequestURLParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`. Revisions: 2025-11-25."""
-    elicitation_id: Annotated[str | None, Field(alias="elicitationId")] = None
-    """Wire name: `elicitationId`. Revisions: 2025-11-25."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`. Revisions: 2025-11-25.
+    """
+    elicitation_id: Annotated[
+        str | None,
+        Field(alias="elicitationId", description="Names this visit, so that the server can say when it is over."),
+    ] = None
+    """Names this visit, so that the server can say when it is over.
+
+    Wire name: `elicitationId`. Revisions: 2025-11-25.
+    """
     message: str
     mode: Literal["url"] = "url"
-    task: TaskMetadata | None = None
-    """Revisions: 2025-11-25."""
+    task: Annotated[
+        TaskMetadata | None, Field(description="Give this to get a task at once, and the result later.")
+    ] = None
+    """Give this to get a task at once, and the result later.
+
+    Revisions: 2025-11-25.
+    """
     url: str

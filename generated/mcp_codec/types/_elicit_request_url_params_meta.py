@@ -14,9 +14,19 @@ from ._progress_token import ProgressToken
 
 
 class ElicitRequestURLParamsMeta(Model):
-    """Revisions: 2025-11-25."""
+    """The `_meta` of a request to visit a web page.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#elicitrequesturlparams
+    """
 
     __class_name__ = "ElicitRequestURLParamsMeta"
     __layout__ = LAYOUTS["ElicitRequestURLParamsMeta"]
-    progress_token: Annotated[ProgressToken | None, Field(alias="progressToken")] = None
-    """Wire name: `progressToken`."""
+    progress_token: Annotated[
+        ProgressToken | None,
+        Field(alias="progressToken", description="The token under which progress on a request is reported."),
+    ] = None
+    """The token under which progress on a request is reported.
+
+    Wire name: `progressToken`.
+    """

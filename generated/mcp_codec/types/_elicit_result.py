@@ -16,12 +16,31 @@ from ._result import Result
 
 
 class ElicitResult(Result):
-    """Revisions: 2025-06-18 on."""
+    """What the user did with a question, and what they entered.
+
+    Revisions: 2025-06-18 on. See https://modelcontextprotocol.io/specification/2026-07-28/schema#elicitresult
+    """
 
     __class_name__ = "ElicitResult"
     __layout__ = LAYOUTS["ElicitResult"]
     result_type: ClassVar[None]  # type: ignore[misc]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`. Revisions: 2025-06-18 to 2025-11-25."""
-    action: Literal["accept", "cancel", "decline"]
-    content: dict[str, str | Number | bool | list[str]] | None = None
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`. Revisions: 2025-06-18 to 2025-11-25.
+    """
+    action: Annotated[
+        Literal["accept", "cancel", "decline"],
+        Field(
+            description='"accept" if the user agreed, "decline" if they refused, and "cancel" if they only closed the question.'
+        ),
+    ]
+    """"accept" if the user agreed, "decline" if they refused, and "cancel" if they only closed the question."""
+    content: Annotated[
+        dict[str, str | Number | bool | list[str]] | None,
+        Field(description="The values of the form's fields, if a form was accepted."),
+    ] = None
+    """The values of the form's fields, if a form was accepted."""

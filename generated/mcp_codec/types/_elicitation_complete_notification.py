@@ -15,7 +15,11 @@ from ._notification import Notification
 
 
 class ElicitationCompleteNotification(JSONRPCNotification, Notification):
-    """Revisions: 2025-11-25."""
+    """`notifications/elicitation/complete`: the user has finished on the web page that they were sent to.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#elicitationcompletenotification
+    """
 
     __class_name__ = "ElicitationCompleteNotification"
     __layout__ = LAYOUTS["ElicitationCompleteNotification"]

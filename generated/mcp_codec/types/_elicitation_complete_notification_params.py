@@ -13,9 +13,18 @@ from .._runtime.models.model import Model
 
 
 class ElicitationCompleteNotificationParams(Model):
-    """Revisions: 2025-11-25."""
+    """Which visit to a web page is over.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#elicitationcompletenotification
+    """
 
     __class_name__ = "ElicitationCompleteNotificationParams"
     __layout__ = LAYOUTS["ElicitationCompleteNotificationParams"]
-    elicitation_id: Annotated[str, Field(alias="elicitationId")]
-    """Wire name: `elicitationId`."""
+    elicitation_id: Annotated[
+        str, Field(alias="elicitationId", description="Names this visit, so that the server can say when it is over.")
+    ]
+    """Names this visit, so that the server can say when it is over.
+
+    Wire name: `elicitationId`.
+    """

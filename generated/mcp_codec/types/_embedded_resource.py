@@ -18,12 +18,24 @@ from ._text_resource_contents import TextResourceContents
 
 
 class EmbeddedResource(Annotated):
-    """Revisions: all."""
+    """A block that holds a resource's contents, so that the client need not read it.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#embeddedresource
+    """
 
     __class_name__ = "EmbeddedResource"
     __layout__ = LAYOUTS["EmbeddedResource"]
-    meta: _Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`. Revisions: 2025-06-18 on."""
-    annotations: Annotations | None = None
+    meta: _Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`. Revisions: 2025-06-18 on.
+    """
+    annotations: _Annotated[
+        Annotations | None, Field(description="Hints to the client on how to use or show this.")
+    ] = None
+    """Hints to the client on how to use or show this."""
     resource: TextResourceContents | BlobResourceContents
     type: Literal["resource"] = "resource"

@@ -9,4 +9,4 @@ from typing import TypeAlias
 from ._result import Result
 
 EmptyResult: TypeAlias = Result
-"""Revisions: all."""
+"""Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#emptyresult"""

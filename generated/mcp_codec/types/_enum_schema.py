@@ -19,4 +19,4 @@ EnumSchema: TypeAlias = (
     | TitledMultiSelectEnumSchema
     | LegacyTitledEnumSchema
 )
-"""Revisions: 2025-11-25 on."""
+"""Revisions: 2025-11-25 on. See https://modelcontextprotocol.io/specification/2026-07-28/schema#enumschema"""

@@ -4,7 +4,9 @@
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from .._layouts import LAYOUTS
 from .._runtime.models.model import Model
@@ -12,10 +14,14 @@ from .._runtime.models.scalars import Integer
 
 
 class Error(Model):
-    """Revisions: all."""
+    """Why a request failed.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#error
+    """
 
     __class_name__ = "Error"
     __layout__ = LAYOUTS["Error"]
     code: Integer
-    data: Any = None
+    data: Annotated[Any, Field(description="Any details that the sender wants to add.")] = None
+    """Any details that the sender wants to add."""
     message: str

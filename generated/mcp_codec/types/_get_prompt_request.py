@@ -16,7 +16,10 @@ from ._request_id import RequestId
 
 
 class GetPromptRequest(JSONRPCRequest, Request):
-    """Revisions: all."""
+    """`prompts/get`: the client has the server fill in one of its prompts.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#getpromptrequest
+    """
 
     __class_name__ = "GetPromptRequest"
     __layout__ = LAYOUTS["GetPromptRequest"]

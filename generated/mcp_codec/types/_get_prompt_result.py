@@ -16,13 +16,30 @@ from ._result import Result
 
 
 class GetPromptResult(Result):
-    """Revisions: all."""
+    """A prompt that is filled in, as messages for a model.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#getpromptresult
+    """
 
     __class_name__ = "GetPromptResult"
     __layout__ = LAYOUTS["GetPromptResult"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     description: str | None = None
     messages: list[PromptMessage]
-    result_type: Annotated[Literal["complete"], Field(alias="resultType")] = "complete"
-    """Wire name: `resultType`. Revisions: 2026-07-28 on."""
+    result_type: Annotated[
+        Literal["complete"],
+        Field(
+            alias="resultType", description="Tells a finished result from one that asks for input. A codec fills it in."
+        ),
+    ] = "complete"
+    """Tells a finished result from one that asks for input. A codec fills it in.
+
+    Wire name: `resultType`. Revisions: 2026-07-28 on.
+    """

@@ -16,7 +16,11 @@ from ._request_id import RequestId
 
 
 class GetPromptResultResponse(JSONRPCResultResponse):
-    """Revisions: 2026-07-28 on."""
+    """A whole response to `prompts/get`. A codec reads it as a `Response`.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#getpromptresultresponse
+    """
 
     __class_name__ = "GetPromptResultResponse"
     __layout__ = LAYOUTS["GetPromptResultResponse"]

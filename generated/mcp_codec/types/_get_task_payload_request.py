@@ -16,7 +16,11 @@ from ._request_id import RequestId
 
 
 class GetTaskPayloadRequest(JSONRPCRequest, Request):
-    """Revisions: 2025-11-25."""
+    """`tasks/result`: wait for a task to end, and get its result.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#gettaskpayloadrequest
+    """
 
     __class_name__ = "GetTaskPayloadRequest"
     __layout__ = LAYOUTS["GetTaskPayloadRequest"]

@@ -13,7 +13,11 @@ from .._runtime.models.model import Model
 
 
 class GetTaskPayloadRequestParams(Model):
-    """Revisions: 2025-11-25."""
+    """Whose result to get.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#gettaskpayloadrequest
+    """
 
     __class_name__ = "GetTaskPayloadRequestParams"
     __layout__ = LAYOUTS["GetTaskPayloadRequestParams"]

@@ -15,10 +15,20 @@ from ._result import Result
 
 
 class GetTaskPayloadResult(Result):
-    """Revisions: 2025-11-25."""
+    """A task's result that fits none of the known classes. Its keys are in `model_extra`.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#gettaskpayloadresult
+    """
 
     __class_name__ = "GetTaskPayloadResult"
     __layout__ = LAYOUTS["GetTaskPayloadResult"]
     result_type: ClassVar[None]  # type: ignore[misc]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """

@@ -16,7 +16,10 @@ from ._request_id import RequestId
 
 
 class GetTaskRequest(JSONRPCRequest, Request):
-    """Revisions: 2025-11-25."""
+    """`tasks/get`: ask how far a task is.
+
+    Revisions: 2025-11-25. See https://modelcontextprotocol.io/specification/2025-11-25/schema#gettaskrequest
+    """
 
     __class_name__ = "GetTaskRequest"
     __layout__ = LAYOUTS["GetTaskRequest"]

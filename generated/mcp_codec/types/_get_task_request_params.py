@@ -13,7 +13,10 @@ from .._runtime.models.model import Model
 
 
 class GetTaskRequestParams(Model):
-    """Revisions: 2025-11-25."""
+    """Which task to ask about.
+
+    Revisions: 2025-11-25. See https://modelcontextprotocol.io/specification/2025-11-25/schema#gettaskrequest
+    """
 
     __class_name__ = "GetTaskRequestParams"
     __layout__ = LAYOUTS["GetTaskRequestParams"]

@@ -15,7 +15,11 @@ from ._request_id import RequestId
 
 
 class HeaderMismatchError(JSONRPCErrorResponse):
-    """Revisions: 2026-07-28 on."""
+    """The error response to an HTTP request whose headers are missing or disagree with its body.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#headermismatcherror
+    """
 
     __class_name__ = "HeaderMismatchError"
     __layout__ = LAYOUTS["HeaderMismatchError"]

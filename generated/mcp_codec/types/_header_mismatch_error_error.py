@@ -8,16 +8,23 @@
 
 from typing import Annotated, Any, Literal
 
+from pydantic import Field
+
 from .._layouts import LAYOUTS
 from .._runtime.models.scalars import Among
 from ._error import Error
 
 
 class HeaderMismatchErrorError(Error):
-    """Revisions: 2026-07-28 on."""
+    """The `error` of a `HeaderMismatchError`, with its code filled in.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#headermismatcherror
+    """
 
     __class_name__ = "HeaderMismatchErrorError"
     __layout__ = LAYOUTS["HeaderMismatchErrorError"]
     code: Annotated[Literal[-32020], Among(-32020)] = -32020
-    data: Any = None
+    data: Annotated[Any, Field(description="Any details that the sender wants to add.")] = None
+    """Any details that the sender wants to add."""
     message: str

@@ -13,12 +13,18 @@ from .._runtime.models.model import Model
 
 
 class Icon(Model):
-    """Revisions: 2025-11-25 on."""
+    """A picture for a user interface to show beside a name.
+
+    Revisions: 2025-11-25 on. See https://modelcontextprotocol.io/specification/2026-07-28/schema#icon
+    """
 
     __class_name__ = "Icon"
     __layout__ = LAYOUTS["Icon"]
     mime_type: Annotated[str | None, Field(alias="mimeType")] = None
     """Wire name: `mimeType`."""
-    sizes: list[str] | None = None
-    src: str
-    theme: Literal["dark", "light"] | None = None
+    sizes: Annotated[list[str] | None, Field(description='Such as "48x48", or "any" for a picture that scales.')] = None
+    """Such as "48x48", or "any" for a picture that scales."""
+    src: Annotated[str, Field(description="A web address, or a `data:` URI that holds the picture.")]
+    """A web address, or a `data:` URI that holds the picture."""
+    theme: Annotated[Literal["dark", "light"] | None, Field(description="The background that it was drawn for.")] = None
+    """The background that it was drawn for."""

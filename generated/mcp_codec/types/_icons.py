@@ -10,7 +10,10 @@ from ._icon import Icon
 
 
 class Icons(Model):
-    """Revisions: 2025-11-25 on."""
+    """Anything that can have icons.
+
+    Revisions: 2025-11-25 on. See https://modelcontextprotocol.io/specification/2026-07-28/schema#icons
+    """
 
     __class_name__ = "Icons"
     __layout__ = LAYOUTS["Icons"]

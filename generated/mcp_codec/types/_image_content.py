@@ -16,14 +16,27 @@ from ._annotations import Annotations
 
 
 class ImageContent(Annotated):
-    """Revisions: all."""
+    """A block that holds a picture, as base64.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#imagecontent
+    """
 
     __class_name__ = "ImageContent"
     __layout__ = LAYOUTS["ImageContent"]
-    meta: _Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`. Revisions: 2025-06-18 on."""
-    annotations: Annotations | None = None
-    data: str
+    meta: _Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`. Revisions: 2025-06-18 on.
+    """
+    annotations: _Annotated[
+        Annotations | None, Field(description="Hints to the client on how to use or show this.")
+    ] = None
+    """Hints to the client on how to use or show this."""
+    data: _Annotated[str, Field(description="The bytes, as base64.")]
+    """The bytes, as base64."""
     mime_type: _Annotated[str, Field(alias="mimeType")]
     """Wire name: `mimeType`."""
     type: Literal["image"] = "image"

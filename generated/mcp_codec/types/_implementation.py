@@ -17,7 +17,10 @@ from ._icons import Icons
 
 
 class Implementation(BaseMetadata, Icons):
-    """Revisions: all."""
+    """Who a client or a server is: the program's name and version.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#implementation
+    """
 
     __class_name__ = "Implementation"
     __layout__ = LAYOUTS["Implementation"]
@@ -25,9 +28,13 @@ class Implementation(BaseMetadata, Icons):
     """Revisions: 2025-11-25 on."""
     icons: list[Icon] | None = None
     """Revisions: 2025-11-25 on."""
-    name: str
-    title: str | None = None
-    """Revisions: 2025-06-18 on."""
+    name: Annotated[str, Field(description="The name by which programs refer to it.")]
+    """The name by which programs refer to it."""
+    title: Annotated[str | None, Field(description="The name to show to people.")] = None
+    """The name to show to people.
+
+    Revisions: 2025-06-18 on.
+    """
     version: str
     website_url: Annotated[str | None, Field(alias="websiteUrl")] = None
     """Wire name: `websiteUrl`. Revisions: 2025-11-25 on."""

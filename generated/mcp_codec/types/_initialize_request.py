@@ -16,7 +16,11 @@ from ._request_id import RequestId
 
 
 class InitializeRequest(JSONRPCRequest, Request):
-    """Revisions: 2024-11-05 to 2025-11-25."""
+    """`initialize`: the client opens a connection, and offers a revision.
+
+    Revisions: 2024-11-05 to 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#initializerequest
+    """
 
     __class_name__ = "InitializeRequest"
     __layout__ = LAYOUTS["InitializeRequest"]

@@ -15,14 +15,29 @@ from ._implementation import Implementation
 
 
 class InitializeRequestParams(Model):
-    """Revisions: 2024-11-05 to 2025-11-25."""
+    """The client's half of the handshake.
+
+    Revisions: 2024-11-05 to 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#initializerequestparams
+    """
 
     __class_name__ = "InitializeRequestParams"
     __layout__ = LAYOUTS["InitializeRequestParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     capabilities: ClientCapabilities
     client_info: Annotated[Implementation, Field(alias="clientInfo")]
     """Wire name: `clientInfo`."""
-    protocol_version: Annotated[str, Field(alias="protocolVersion")]
-    """Wire name: `protocolVersion`."""
+    protocol_version: Annotated[
+        str, Field(alias="protocolVersion", description="The newest revision that the client speaks.")
+    ]
+    """The newest revision that the client speaks.
+
+    Wire name: `protocolVersion`.
+    """

@@ -17,16 +17,34 @@ from ._server_capabilities import ServerCapabilities
 
 
 class InitializeResult(Result):
-    """Revisions: 2024-11-05 to 2025-11-25."""
+    """The server's half of the handshake. It settles the revision.
+
+    Revisions: 2024-11-05 to 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#initializeresult
+    """
 
     __class_name__ = "InitializeResult"
     __layout__ = LAYOUTS["InitializeResult"]
     result_type: ClassVar[None]  # type: ignore[misc]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     capabilities: ServerCapabilities
-    instructions: str | None = None
-    protocol_version: Annotated[str, Field(alias="protocolVersion")]
-    """Wire name: `protocolVersion`."""
+    instructions: Annotated[
+        str | None, Field(description="Advice on using the server, which a client may pass to its model.")
+    ] = None
+    """Advice on using the server, which a client may pass to its model."""
+    protocol_version: Annotated[
+        str, Field(alias="protocolVersion", description="The revision that the connection will use.")
+    ]
+    """The revision that the connection will use.
+
+    Wire name: `protocolVersion`.
+    """
     server_info: Annotated[Implementation, Field(alias="serverInfo")]
     """Wire name: `serverInfo`."""

@@ -15,7 +15,11 @@ from ._notification_params import NotificationParams
 
 
 class InitializedNotification(JSONRPCNotification, Notification):
-    """Revisions: 2024-11-05 to 2025-11-25."""
+    """`notifications/initialized`: the client has accepted the handshake, and work can start.
+
+    Revisions: 2024-11-05 to 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#initializednotification
+    """
 
     __class_name__ = "InitializedNotification"
     __layout__ = LAYOUTS["InitializedNotification"]

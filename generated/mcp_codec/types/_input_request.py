@@ -11,4 +11,4 @@ from ._elicit_request import ElicitRequest
 from ._list_roots_request import ListRootsRequest
 
 InputRequest: TypeAlias = CreateMessageRequest | ListRootsRequest | ElicitRequest
-"""Revisions: 2026-07-28 on."""
+"""Revisions: 2026-07-28 on. See https://modelcontextprotocol.io/specification/2026-07-28/schema#inputrequest"""

@@ -9,4 +9,8 @@ from typing import TypeAlias
 from ._input_request import InputRequest
 
 InputRequests: TypeAlias = dict[str, InputRequest]
-"""Revisions: 2026-07-28 on."""
+"""What the server needs before it can answer, under keys of its own choosing.
+
+Revisions: 2026-07-28 on. See
+https://modelcontextprotocol.io/specification/2026-07-28/schema#inputrequests
+"""

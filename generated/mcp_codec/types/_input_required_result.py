@@ -16,15 +16,42 @@ from ._result import Result
 
 
 class InputRequiredResult(Result):
-    """Revisions: 2026-07-28 on."""
+    """Says that the server cannot answer yet. The client gets what is asked for, and sends the request again.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#inputrequiredresult
+    """
 
     __class_name__ = "InputRequiredResult"
     __layout__ = LAYOUTS["InputRequiredResult"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     input_requests: Annotated[InputRequests | None, Field(alias="inputRequests")] = None
     """Wire name: `inputRequests`."""
-    request_state: Annotated[str | None, Field(alias="requestState")] = None
-    """Wire name: `requestState`."""
-    result_type: Annotated[Literal["input_required"], Field(alias="resultType")] = "input_required"
-    """Wire name: `resultType`."""
+    request_state: Annotated[
+        str | None,
+        Field(
+            alias="requestState",
+            description="A note from the server to itself, which the client sends back unread. The server must not trust it.",
+        ),
+    ] = None
+    """A note from the server to itself, which the client sends back unread. The server must not trust it.
+
+    Wire name: `requestState`.
+    """
+    result_type: Annotated[
+        Literal["input_required"],
+        Field(
+            alias="resultType", description="Tells a finished result from one that asks for input. A codec fills it in."
+        ),
+    ] = "input_required"
+    """Tells a finished result from one that asks for input. A codec fills it in.
+
+    Wire name: `resultType`.
+    """

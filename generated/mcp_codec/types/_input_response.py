@@ -11,4 +11,6 @@ from ._elicit_result import ElicitResult
 from ._list_roots_result import ListRootsResult
 
 InputResponse: TypeAlias = CreateMessageResult | ListRootsResult | ElicitResult
-"""Revisions: 2026-07-28 on."""
+"""Revisions: 2026-07-28 on. See
+https://modelcontextprotocol.io/specification/2026-07-28/schema#inputresponse
+"""

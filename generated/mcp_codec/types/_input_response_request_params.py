@@ -14,13 +14,41 @@ from ._input_responses import InputResponses
 
 
 class InputResponseRequestParams(Model):
-    """Revisions: 2026-07-28 on."""
+    """The params of any request that can be sent again with the input that the server asked for.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#inputresponserequestparams
+    """
 
     __class_name__ = "InputResponseRequestParams"
     __layout__ = LAYOUTS["InputResponseRequestParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
-    input_responses: Annotated[InputResponses | None, Field(alias="inputResponses")] = None
-    """Wire name: `inputResponses`."""
-    request_state: Annotated[str | None, Field(alias="requestState")] = None
-    """Wire name: `requestState`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
+    input_responses: Annotated[
+        InputResponses | None,
+        Field(
+            alias="inputResponses",
+            description="The answers to an `InputRequiredResult`, when the request is sent again.",
+        ),
+    ] = None
+    """The answers to an `InputRequiredResult`, when the request is sent again.
+
+    Wire name: `inputResponses`.
+    """
+    request_state: Annotated[
+        str | None,
+        Field(
+            alias="requestState",
+            description="A note from the server to itself, which the client sends back unread. The server must not trust it.",
+        ),
+    ] = None
+    """A note from the server to itself, which the client sends back unread. The server must not trust it.
+
+    Wire name: `requestState`.
+    """

@@ -9,4 +9,8 @@ from typing import TypeAlias
 from ._input_response import InputResponse
 
 InputResponses: TypeAlias = dict[str, InputResponse]
-"""Revisions: 2026-07-28 on."""
+"""The client's answers, under the keys that the server asked with.
+
+Revisions: 2026-07-28 on. See
+https://modelcontextprotocol.io/specification/2026-07-28/schema#inputresponses
+"""

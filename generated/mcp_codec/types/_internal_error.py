@@ -8,16 +8,23 @@
 
 from typing import Annotated, Any, Literal
 
+from pydantic import Field
+
 from .._layouts import LAYOUTS
 from .._runtime.models.scalars import Among
 from ._error import Error
 
 
 class InternalError(Error):
-    """Revisions: 2026-07-28 on."""
+    """The error for a failure inside the receiver.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#internalerror
+    """
 
     __class_name__ = "InternalError"
     __layout__ = LAYOUTS["InternalError"]
     code: Annotated[Literal[-32603], Among(-32603)] = -32603
-    data: Any = None
+    data: Annotated[Any, Field(description="Any details that the sender wants to add.")] = None
+    """Any details that the sender wants to add."""
     message: str

@@ -8,16 +8,23 @@
 
 from typing import Annotated, Any, Literal
 
+from pydantic import Field
+
 from .._layouts import LAYOUTS
 from .._runtime.models.scalars import Among
 from ._error import Error
 
 
 class InvalidParamsError(Error):
-    """Revisions: 2026-07-28 on."""
+    """The error for params that are wrong, or that name something unknown.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#invalidparamserror
+    """
 
     __class_name__ = "InvalidParamsError"
     __layout__ = LAYOUTS["InvalidParamsError"]
     code: Annotated[Literal[-32602], Among(-32602)] = -32602
-    data: Any = None
+    data: Annotated[Any, Field(description="Any details that the sender wants to add.")] = None
+    """Any details that the sender wants to add."""
     message: str

@@ -8,16 +8,23 @@
 
 from typing import Annotated, Any, Literal
 
+from pydantic import Field
+
 from .._layouts import LAYOUTS
 from .._runtime.models.scalars import Among
 from ._error import Error
 
 
 class InvalidRequestError(Error):
-    """Revisions: 2026-07-28 on."""
+    """The error for JSON that is not a request.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#invalidrequesterror
+    """
 
     __class_name__ = "InvalidRequestError"
     __layout__ = LAYOUTS["InvalidRequestError"]
     code: Annotated[Literal[-32600], Among(-32600)] = -32600
-    data: Any = None
+    data: Annotated[Any, Field(description="Any details that the sender wants to add.")] = None
+    """Any details that the sender wants to add."""
     message: str

@@ -7,4 +7,4 @@
 from typing import Any, TypeAlias
 
 JSONValue: TypeAlias = Any
-"""Revisions: 2026-07-28 on."""
+"""Revisions: 2026-07-28 on. See https://modelcontextprotocol.io/specification/2026-07-28/schema#jsonvalue"""

@@ -14,7 +14,10 @@ from ._request_id import RequestId
 
 
 class JSONRPCErrorResponse(Model):
-    """Revisions: all."""
+    """The answer to a request that failed. The package exports it as `ErrorResponse`.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#jsonrpcerrorresponse
+    """
 
     __class_name__ = "JSONRPCErrorResponse"
     __layout__ = LAYOUTS["JSONRPCErrorResponse"]

@@ -18,4 +18,4 @@ JSONRPCMessage: TypeAlias = (
     | JSONRPCErrorResponse
     | list[JSONRPCRequest | JSONRPCNotification | JSONRPCResultResponse | JSONRPCErrorResponse]
 )
-"""Revisions: all."""
+"""Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#jsonrpcmessage"""

@@ -14,7 +14,11 @@ from ._notification import Notification
 
 
 class JSONRPCNotification(Notification):
-    """Revisions: all."""
+    """A message that gets no answer. The package exports it as `Notification`, and each known method has a
+    subclass.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#jsonrpcnotification
+    """
 
     __class_name__ = "JSONRPCNotification"
     __layout__ = LAYOUTS["JSONRPCNotification"]

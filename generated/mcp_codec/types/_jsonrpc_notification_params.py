@@ -13,9 +13,19 @@ from .._runtime.models.model import Model
 
 
 class JSONRPCNotificationParams(Model):
-    """Revisions: 2024-11-05 to 2025-06-18."""
+    """What the params of every notification have in common.
+
+    Revisions: 2024-11-05 to 2025-06-18. See
+    https://modelcontextprotocol.io/specification/2025-06-18/schema#jsonrpcnotification
+    """
 
     __class_name__ = "JSONRPCNotificationParams"
     __layout__ = LAYOUTS["JSONRPCNotificationParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """

@@ -15,7 +15,11 @@ from ._request_id import RequestId
 
 
 class JSONRPCRequest(Request):
-    """Revisions: all."""
+    """A message that awaits an answer. The package exports it as `Request`, and each known method has a
+    subclass.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#jsonrpcrequest
+    """
 
     __class_name__ = "JSONRPCRequest"
     __layout__ = LAYOUTS["JSONRPCRequest"]

@@ -13,9 +13,19 @@ from .._runtime.models.model import Model
 
 
 class JSONRPCRequestParams(Model):
-    """Revisions: 2024-11-05 to 2025-06-18."""
+    """What the params of every request have in common.
+
+    Revisions: 2024-11-05 to 2025-06-18. See
+    https://modelcontextprotocol.io/specification/2025-06-18/schema#jsonrpcrequest
+    """
 
     __class_name__ = "JSONRPCRequestParams"
     __layout__ = LAYOUTS["JSONRPCRequestParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """

@@ -14,9 +14,19 @@ from ._progress_token import ProgressToken
 
 
 class JSONRPCRequestParamsMeta(Model):
-    """Revisions: 2024-11-05 to 2025-06-18."""
+    """The `_meta` of any request.
+
+    Revisions: 2024-11-05 to 2025-06-18. See
+    https://modelcontextprotocol.io/specification/2025-06-18/schema#jsonrpcrequest
+    """
 
     __class_name__ = "JSONRPCRequestParamsMeta"
     __layout__ = LAYOUTS["JSONRPCRequestParamsMeta"]
-    progress_token: Annotated[ProgressToken | None, Field(alias="progressToken")] = None
-    """Wire name: `progressToken`."""
+    progress_token: Annotated[
+        ProgressToken | None,
+        Field(alias="progressToken", description="The token under which progress on a request is reported."),
+    ] = None
+    """The token under which progress on a request is reported.
+
+    Wire name: `progressToken`.
+    """

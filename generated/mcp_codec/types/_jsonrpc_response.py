@@ -10,4 +10,6 @@ from ._jsonrpc_error_response import JSONRPCErrorResponse
 from ._jsonrpc_result_response import JSONRPCResultResponse
 
 JSONRPCResponse: TypeAlias = JSONRPCResultResponse | JSONRPCErrorResponse
-"""Revisions: 2025-11-25 on."""
+"""Revisions: 2025-11-25 on. See
+https://modelcontextprotocol.io/specification/2026-07-28/schema#jsonrpcresponse
+"""

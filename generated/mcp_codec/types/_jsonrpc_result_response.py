@@ -13,7 +13,10 @@ from ._request_id import RequestId
 
 
 class JSONRPCResultResponse(Model):
-    """Revisions: all."""
+    """The answer to a request that succeeded. The package exports it as `Response`.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#jsonrpcresultresponse
+    """
 
     __class_name__ = "JSONRPCResultResponse"
     __layout__ = LAYOUTS["JSONRPCResultResponse"]

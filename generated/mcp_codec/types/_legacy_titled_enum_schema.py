@@ -13,7 +13,12 @@ from .._runtime.models.model import Model
 
 
 class LegacyTitledEnumSchema(Model):
-    """Revisions: 2025-06-18 on."""
+    """A form's choice of one value, with its labels in `enumNames`. Newer forms use
+    `TitledSingleSelectEnumSchema`.
+
+    Revisions: 2025-06-18 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#legacytitledenumschema
+    """
 
     __class_name__ = "LegacyTitledEnumSchema"
     __layout__ = LAYOUTS["LegacyTitledEnumSchema"]
@@ -21,7 +26,12 @@ class LegacyTitledEnumSchema(Model):
     """Revisions: 2025-11-25 on."""
     description: str | None = None
     enum: list[str]
-    enum_names: Annotated[list[str] | None, Field(alias="enumNames")] = None
-    """Wire name: `enumNames`."""
+    enum_names: Annotated[
+        list[str] | None, Field(alias="enumNames", description="The label of each value, in the same order.")
+    ] = None
+    """The label of each value, in the same order.
+
+    Wire name: `enumNames`.
+    """
     title: str | None = None
     type: Literal["string"] = "string"

@@ -17,7 +17,10 @@ from ._request_id import RequestId
 
 
 class ListPromptsRequest(PaginatedRequest, JSONRPCRequest, Request):
-    """Revisions: all."""
+    """`prompts/list`: the client asks which prompts a server has.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#listpromptsrequest
+    """
 
     __class_name__ = "ListPromptsRequest"
     __layout__ = LAYOUTS["ListPromptsRequest"]

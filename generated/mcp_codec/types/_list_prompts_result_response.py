@@ -15,7 +15,11 @@ from ._request_id import RequestId
 
 
 class ListPromptsResultResponse(JSONRPCResultResponse):
-    """Revisions: 2026-07-28 on."""
+    """A whole response to `prompts/list`. A codec reads it as a `Response`.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#listpromptsresultresponse
+    """
 
     __class_name__ = "ListPromptsResultResponse"
     __layout__ = LAYOUTS["ListPromptsResultResponse"]

@@ -17,7 +17,11 @@ from ._request_id import RequestId
 
 
 class ListResourceTemplatesRequest(PaginatedRequest, JSONRPCRequest, Request):
-    """Revisions: all."""
+    """`resources/templates/list`: the client asks which patterns of URIs a server can read.
+
+    Revisions: all. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#listresourcetemplatesrequest
+    """
 
     __class_name__ = "ListResourceTemplatesRequest"
     __layout__ = LAYOUTS["ListResourceTemplatesRequest"]

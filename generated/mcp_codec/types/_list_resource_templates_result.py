@@ -19,19 +19,59 @@ from ._result import Result
 
 
 class ListResourceTemplatesResult(CacheableResult, PaginatedResult, Result):
-    """Revisions: all."""
+    """One page of a server's resource templates.
+
+    Revisions: all. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#listresourcetemplatesresult
+    """
 
     __class_name__ = "ListResourceTemplatesResult"
     __layout__ = LAYOUTS["ListResourceTemplatesResult"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
-    cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")] = "private"
-    """Wire name: `cacheScope`. Revisions: 2026-07-28 on."""
-    next_cursor: Annotated[str | None, Field(alias="nextCursor")] = None
-    """Wire name: `nextCursor`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
+    cache_scope: Annotated[
+        Literal["private", "public"],
+        Field(
+            alias="cacheScope",
+            description='"private" if a cached copy is only for the same user, and "public" if anyone may be given it.',
+        ),
+    ] = "private"
+    """"private" if a cached copy is only for the same user, and "public" if anyone may be given it.
+
+    Wire name: `cacheScope`. Revisions: 2026-07-28 on.
+    """
+    next_cursor: Annotated[
+        str | None, Field(alias="nextCursor", description="Where the next page starts. The last page has none.")
+    ] = None
+    """Where the next page starts. The last page has none.
+
+    Wire name: `nextCursor`.
+    """
     resource_templates: Annotated[list[ResourceTemplate], Field(alias="resourceTemplates")]
     """Wire name: `resourceTemplates`."""
-    result_type: Annotated[Literal["complete"], Field(alias="resultType")] = "complete"
-    """Wire name: `resultType`. Revisions: 2026-07-28 on."""
-    ttl_ms: Annotated[Integer, Field(alias="ttlMs")] = 0
-    """Wire name: `ttlMs`. Revisions: 2026-07-28 on."""
+    result_type: Annotated[
+        Literal["complete"],
+        Field(
+            alias="resultType", description="Tells a finished result from one that asks for input. A codec fills it in."
+        ),
+    ] = "complete"
+    """Tells a finished result from one that asks for input. A codec fills it in.
+
+    Wire name: `resultType`. Revisions: 2026-07-28 on.
+    """
+    ttl_ms: Annotated[
+        Integer,
+        Field(
+            alias="ttlMs", description="For how many milliseconds the result may be cached. With 0 it is stale at once."
+        ),
+    ] = 0
+    """For how many milliseconds the result may be cached. With 0 it is stale at once.
+
+    Wire name: `ttlMs`. Revisions: 2026-07-28 on.
+    """

@@ -15,7 +15,11 @@ from ._request_id import RequestId
 
 
 class ListResourceTemplatesResultResponse(JSONRPCResultResponse):
-    """Revisions: 2026-07-28 on."""
+    """A whole response to `resources/templates/list`. A codec reads it as a `Response`.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#listresourcetemplatesresultresponse
+    """
 
     __class_name__ = "ListResourceTemplatesResultResponse"
     __layout__ = LAYOUTS["ListResourceTemplatesResultResponse"]

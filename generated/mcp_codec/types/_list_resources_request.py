@@ -17,7 +17,10 @@ from ._request_id import RequestId
 
 
 class ListResourcesRequest(PaginatedRequest, JSONRPCRequest, Request):
-    """Revisions: all."""
+    """`resources/list`: the client asks which resources a server has.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#listresourcesrequest
+    """
 
     __class_name__ = "ListResourcesRequest"
     __layout__ = LAYOUTS["ListResourcesRequest"]

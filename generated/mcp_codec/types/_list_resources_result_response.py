@@ -15,7 +15,11 @@ from ._request_id import RequestId
 
 
 class ListResourcesResultResponse(JSONRPCResultResponse):
-    """Revisions: 2026-07-28 on."""
+    """A whole response to `resources/list`. A codec reads it as a `Response`.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#listresourcesresultresponse
+    """
 
     __class_name__ = "ListResourcesResultResponse"
     __layout__ = LAYOUTS["ListResourcesResultResponse"]

@@ -9,6 +9,7 @@
 from typing import Literal
 
 from .._layouts import LAYOUTS
+from .._runtime.models.special import EMBEDDED, NoneIfEmbedded
 from ._jsonrpc_request import JSONRPCRequest
 from ._list_roots_request_params import ListRootsRequestParams
 from ._request import Request
@@ -16,11 +17,14 @@ from ._request_id import RequestId
 
 
 class ListRootsRequest(JSONRPCRequest, Request):
-    """Revisions: all."""
+    """`roots/list`: the server asks which folders and files it should work in.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#listrootsrequest
+    """
 
     __class_name__ = "ListRootsRequest"
     __layout__ = LAYOUTS["ListRootsRequest"]
-    id: RequestId | None = None
+    id: NoneIfEmbedded[RequestId] = EMBEDDED
     """Revisions: 2024-11-05 to 2025-11-25."""
     jsonrpc: Literal["2.0"] = "2.0"
     """Revisions: 2024-11-05 to 2025-11-25."""

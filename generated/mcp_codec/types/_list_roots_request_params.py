@@ -13,9 +13,18 @@ from .._runtime.models.model import Model
 
 
 class ListRootsRequestParams(Model):
-    """Revisions: all."""
+    """The params of `roots/list`, which hold only `_meta`.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#listrootsrequest
+    """
 
     __class_name__ = "ListRootsRequestParams"
     __layout__ = LAYOUTS["ListRootsRequestParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """

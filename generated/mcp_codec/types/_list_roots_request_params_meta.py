@@ -9,4 +9,6 @@ from typing import TypeAlias
 from ._meta_object import MetaObject
 
 ListRootsRequestParamsMeta: TypeAlias = MetaObject
-"""Revisions: 2024-11-05 to 2025-06-18."""
+"""Revisions: 2024-11-05 to 2025-06-18. See
+https://modelcontextprotocol.io/specification/2025-06-18/schema#listrootsrequest
+"""

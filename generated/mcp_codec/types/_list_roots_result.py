@@ -16,11 +16,20 @@ from ._root import Root
 
 
 class ListRootsResult(Result):
-    """Revisions: all."""
+    """The folders and files that the client offers to the server.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#listrootsresult
+    """
 
     __class_name__ = "ListRootsResult"
     __layout__ = LAYOUTS["ListRootsResult"]
     result_type: ClassVar[None]  # type: ignore[misc]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`. Revisions: 2024-11-05 to 2025-11-25."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`. Revisions: 2024-11-05 to 2025-11-25.
+    """
     roots: list[Root]

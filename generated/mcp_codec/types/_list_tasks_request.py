@@ -17,7 +17,11 @@ from ._request_id import RequestId
 
 
 class ListTasksRequest(PaginatedRequest, JSONRPCRequest, Request):
-    """Revisions: 2025-11-25."""
+    """`tasks/list`: ask which tasks the other side holds.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#listtasksrequest
+    """
 
     __class_name__ = "ListTasksRequest"
     __layout__ = LAYOUTS["ListTasksRequest"]

@@ -17,13 +17,27 @@ from ._task import Task
 
 
 class ListTasksResult(PaginatedResult, Result):
-    """Revisions: 2025-11-25."""
+    """One page of tasks.
+
+    Revisions: 2025-11-25. See https://modelcontextprotocol.io/specification/2025-11-25/schema#listtasksresult
+    """
 
     __class_name__ = "ListTasksResult"
     __layout__ = LAYOUTS["ListTasksResult"]
     result_type: ClassVar[None]  # type: ignore[misc]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
-    next_cursor: Annotated[str | None, Field(alias="nextCursor")] = None
-    """Wire name: `nextCursor`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
+    next_cursor: Annotated[
+        str | None, Field(alias="nextCursor", description="Where the next page starts. The last page has none.")
+    ] = None
+    """Where the next page starts. The last page has none.
+
+    Wire name: `nextCursor`.
+    """
     tasks: list[Task]

@@ -17,7 +17,10 @@ from ._request_id import RequestId
 
 
 class ListToolsRequest(PaginatedRequest, JSONRPCRequest, Request):
-    """Revisions: all."""
+    """`tools/list`: the client asks which tools a server has.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#listtoolsrequest
+    """
 
     __class_name__ = "ListToolsRequest"
     __layout__ = LAYOUTS["ListToolsRequest"]

@@ -15,7 +15,11 @@ from ._request_id import RequestId
 
 
 class ListToolsResultResponse(JSONRPCResultResponse):
-    """Revisions: 2026-07-28 on."""
+    """A whole response to `tools/list`. A codec reads it as a `Response`.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#listtoolsresultresponse
+    """
 
     __class_name__ = "ListToolsResultResponse"
     __layout__ = LAYOUTS["ListToolsResultResponse"]

@@ -7,4 +7,7 @@
 from typing import Literal, TypeAlias
 
 LoggingLevel: TypeAlias = Literal["alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"]
-"""Revisions: all."""
+"""How serious a log entry is, from `debug` to `emergency`.
+
+Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#logginglevel
+"""

@@ -15,7 +15,11 @@ from ._notification import Notification
 
 
 class LoggingMessageNotification(JSONRPCNotification, Notification):
-    """Revisions: all."""
+    """`notifications/message`: one entry of the server's log.
+
+    Revisions: all. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#loggingmessagenotification
+    """
 
     __class_name__ = "LoggingMessageNotification"
     __layout__ = LAYOUTS["LoggingMessageNotification"]

@@ -14,12 +14,24 @@ from ._logging_level import LoggingLevel
 
 
 class LoggingMessageNotificationParams(Model):
-    """Revisions: all."""
+    """A log entry, with its level and where it came from.
+
+    Revisions: all. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#loggingmessagenotificationparams
+    """
 
     __class_name__ = "LoggingMessageNotificationParams"
     __layout__ = LAYOUTS["LoggingMessageNotificationParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
-    data: Any
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
+    data: Annotated[Any, Field(description="The entry itself, which can be any JSON.")]
+    """The entry itself, which can be any JSON."""
     level: LoggingLevel
-    logger: str | None = None
+    logger: Annotated[str | None, Field(description="The part of the server that made the entry.")] = None
+    """The part of the server that made the entry."""

@@ -14,9 +14,18 @@ from ._progress_token import ProgressToken
 
 
 class MetaObject(Model):
-    """Revisions: all."""
+    """A `_meta` object: further data under keys that the protocol or a vendor defines.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#metaobject
+    """
 
     __class_name__ = "MetaObject"
     __layout__ = LAYOUTS["MetaObject"]
-    progress_token: Annotated[ProgressToken | None, Field(alias="progressToken")] = None
-    """Wire name: `progressToken`. Revisions: 2024-11-05 to 2025-11-25."""
+    progress_token: Annotated[
+        ProgressToken | None,
+        Field(alias="progressToken", description="The token under which progress on a request is reported."),
+    ] = None
+    """The token under which progress on a request is reported.
+
+    Wire name: `progressToken`. Revisions: 2024-11-05 to 2025-11-25.
+    """

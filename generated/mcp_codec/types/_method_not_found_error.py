@@ -8,16 +8,23 @@
 
 from typing import Annotated, Any, Literal
 
+from pydantic import Field
+
 from .._layouts import LAYOUTS
 from .._runtime.models.scalars import Among
 from ._error import Error
 
 
 class MethodNotFoundError(Error):
-    """Revisions: 2026-07-28 on."""
+    """The error for a method that the receiver does not offer.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#methodnotfounderror
+    """
 
     __class_name__ = "MethodNotFoundError"
     __layout__ = LAYOUTS["MethodNotFoundError"]
     code: Annotated[Literal[-32601], Among(-32601)] = -32601
-    data: Any = None
+    data: Annotated[Any, Field(description="Any details that the sender wants to add.")] = None
+    """Any details that the sender wants to add."""
     message: str

@@ -15,7 +15,11 @@ from ._request_id import RequestId
 
 
 class MissingRequiredClientCapabilityError(JSONRPCErrorResponse):
-    """Revisions: 2026-07-28 on."""
+    """The error response to a request that needs a feature which the client did not declare.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#missingrequiredclientcapabilityerror
+    """
 
     __class_name__ = "MissingRequiredClientCapabilityError"
     __layout__ = LAYOUTS["MissingRequiredClientCapabilityError"]

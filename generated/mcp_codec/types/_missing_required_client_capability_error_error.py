@@ -8,6 +8,8 @@
 
 from typing import Annotated, Literal
 
+from pydantic import Field
+
 from .._layouts import LAYOUTS
 from .._runtime.models.scalars import Among
 from ._error import Error
@@ -15,10 +17,17 @@ from ._missing_required_client_capability_error_error_data import MissingRequire
 
 
 class MissingRequiredClientCapabilityErrorError(Error):
-    """Revisions: 2026-07-28 on."""
+    """The `error` of a `MissingRequiredClientCapabilityError`, with its code filled in.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#missingrequiredclientcapabilityerror
+    """
 
     __class_name__ = "MissingRequiredClientCapabilityErrorError"
     __layout__ = LAYOUTS["MissingRequiredClientCapabilityErrorError"]
     code: Annotated[Literal[-32021], Among(-32021)] = -32021
-    data: MissingRequiredClientCapabilityErrorErrorData
+    data: Annotated[
+        MissingRequiredClientCapabilityErrorErrorData, Field(description="Any details that the sender wants to add.")
+    ]
+    """Any details that the sender wants to add."""
     message: str

@@ -14,7 +14,11 @@ from ._client_capabilities import ClientCapabilities
 
 
 class MissingRequiredClientCapabilityErrorErrorData(Model):
-    """Revisions: 2026-07-28 on."""
+    """The features that the client would have to declare.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#missingrequiredclientcapabilityerror
+    """
 
     __class_name__ = "MissingRequiredClientCapabilityErrorErrorData"
     __layout__ = LAYOUTS["MissingRequiredClientCapabilityErrorErrorData"]

@@ -4,13 +4,21 @@
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
+from typing import Annotated
+
+from pydantic import Field
+
 from .._layouts import LAYOUTS
 from .._runtime.models.model import Model
 
 
 class ModelHint(Model):
-    """Revisions: all."""
+    """A model that the server would like. The client may pick a similar one.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#modelhint
+    """
 
     __class_name__ = "ModelHint"
     __layout__ = LAYOUTS["ModelHint"]
-    name: str | None = None
+    name: Annotated[str | None, Field(description="All or part of a model's name.")] = None
+    """All or part of a model's name."""

@@ -15,14 +15,33 @@ from ._model_hint import ModelHint
 
 
 class ModelPreferences(Model):
-    """Revisions: all."""
+    """What matters to the server when the client picks a model. The client is free to ignore it.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#modelpreferences
+    """
 
     __class_name__ = "ModelPreferences"
     __layout__ = LAYOUTS["ModelPreferences"]
-    cost_priority: Annotated[Number | None, Field(alias="costPriority")] = None
-    """Wire name: `costPriority`."""
-    hints: list[ModelHint] | None = None
-    intelligence_priority: Annotated[Number | None, Field(alias="intelligencePriority")] = None
-    """Wire name: `intelligencePriority`."""
-    speed_priority: Annotated[Number | None, Field(alias="speedPriority")] = None
-    """Wire name: `speedPriority`."""
+    cost_priority: Annotated[
+        Number | None, Field(alias="costPriority", description="How much a low price matters, from 0 to 1.")
+    ] = None
+    """How much a low price matters, from 0 to 1.
+
+    Wire name: `costPriority`.
+    """
+    hints: Annotated[list[ModelHint] | None, Field(description="The models to try, best first.")] = None
+    """The models to try, best first."""
+    intelligence_priority: Annotated[
+        Number | None, Field(alias="intelligencePriority", description="How much ability matters, from 0 to 1.")
+    ] = None
+    """How much ability matters, from 0 to 1.
+
+    Wire name: `intelligencePriority`.
+    """
+    speed_priority: Annotated[
+        Number | None, Field(alias="speedPriority", description="How much a quick reply matters, from 0 to 1.")
+    ] = None
+    """How much a quick reply matters, from 0 to 1.
+
+    Wire name: `speedPriority`.
+    """

@@ -10,4 +10,6 @@ from ._titled_multi_select_enum_schema import TitledMultiSelectEnumSchema
 from ._untitled_multi_select_enum_schema import UntitledMultiSelectEnumSchema
 
 MultiSelectEnumSchema: TypeAlias = UntitledMultiSelectEnumSchema | TitledMultiSelectEnumSchema
-"""Revisions: 2025-11-25 on."""
+"""Revisions: 2025-11-25 on. See
+https://modelcontextprotocol.io/specification/2026-07-28/schema#multiselectenumschema
+"""

@@ -10,7 +10,10 @@ from ._notification_params import NotificationParams
 
 
 class Notification(Model):
-    """Revisions: all."""
+    """The base of every notification, for `isinstance`. To send one, use the package's own `Notification`.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#notification
+    """
 
     __class_name__ = "Notification"
     __layout__ = LAYOUTS["Notification"]

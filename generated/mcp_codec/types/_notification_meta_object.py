@@ -14,11 +14,22 @@ from ._request_id import RequestId
 
 
 class NotificationMetaObject(Model):
-    """Revisions: 2026-07-28 on."""
+    """The `_meta` of a notification.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#notificationmetaobject
+    """
 
     __class_name__ = "NotificationMetaObject"
     __layout__ = LAYOUTS["NotificationMetaObject"]
     io_modelcontextprotocol_subscription_id: Annotated[
-        RequestId | None, Field(alias="io.modelcontextprotocol/subscriptionId")
+        RequestId | None,
+        Field(
+            alias="io.modelcontextprotocol/subscriptionId",
+            description="The id of the `subscriptions/listen` request that this belongs to.",
+        ),
     ] = None
-    """Wire name: `io.modelcontextprotocol/subscriptionId`."""
+    """The id of the `subscriptions/listen` request that this belongs to.
+
+    Wire name: `io.modelcontextprotocol/subscriptionId`.
+    """

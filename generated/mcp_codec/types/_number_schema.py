@@ -12,7 +12,10 @@ from .._runtime.models.scalars import Number
 
 
 class NumberSchema(Model):
-    """Revisions: 2025-06-18 on."""
+    """A field of a form that takes a number or a whole number.
+
+    Revisions: 2025-06-18 on. See https://modelcontextprotocol.io/specification/2026-07-28/schema#numberschema
+    """
 
     __class_name__ = "NumberSchema"
     __layout__ = LAYOUTS["NumberSchema"]

@@ -16,7 +16,10 @@ from ._request_id import RequestId
 
 
 class PaginatedRequest(JSONRPCRequest, Request):
-    """Revisions: all."""
+    """Any request for a list that comes in pages.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#paginatedrequest
+    """
 
     __class_name__ = "PaginatedRequest"
     __layout__ = LAYOUTS["PaginatedRequest"]

@@ -13,10 +13,22 @@ from .._runtime.models.model import Model
 
 
 class PaginatedRequestParams(Model):
-    """Revisions: all."""
+    """Which page of a list to get.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#paginatedrequestparams
+    """
 
     __class_name__ = "PaginatedRequestParams"
     __layout__ = LAYOUTS["PaginatedRequestParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
-    cursor: str | None = None
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
+    cursor: Annotated[
+        str | None, Field(description="The `next_cursor` of the page before. Leave it out for the first page.")
+    ] = None
+    """The `next_cursor` of the page before. Leave it out for the first page."""

@@ -15,13 +15,35 @@ from ._result import Result
 
 
 class PaginatedResult(Result):
-    """Revisions: all."""
+    """Any result that is one page of a list.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#paginatedresult
+    """
 
     __class_name__ = "PaginatedResult"
     __layout__ = LAYOUTS["PaginatedResult"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
-    next_cursor: Annotated[str | None, Field(alias="nextCursor")] = None
-    """Wire name: `nextCursor`."""
-    result_type: Annotated[Literal["complete"], Field(alias="resultType")] = "complete"
-    """Wire name: `resultType`. Revisions: 2026-07-28 on."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
+    next_cursor: Annotated[
+        str | None, Field(alias="nextCursor", description="Where the next page starts. The last page has none.")
+    ] = None
+    """Where the next page starts. The last page has none.
+
+    Wire name: `nextCursor`.
+    """
+    result_type: Annotated[
+        Literal["complete"],
+        Field(
+            alias="resultType", description="Tells a finished result from one that asks for input. A codec fills it in."
+        ),
+    ] = "complete"
+    """Tells a finished result from one that asks for input. A codec fills it in.
+
+    Wire name: `resultType`. Revisions: 2026-07-28 on.
+    """

@@ -8,16 +8,22 @@
 
 from typing import Annotated, Any, Literal
 
+from pydantic import Field
+
 from .._layouts import LAYOUTS
 from .._runtime.models.scalars import Among
 from ._error import Error
 
 
 class ParseError(Error):
-    """Revisions: 2026-07-28 on."""
+    """The error for text that is not JSON.
+
+    Revisions: 2026-07-28 on. See https://modelcontextprotocol.io/specification/2026-07-28/schema#parseerror
+    """
 
     __class_name__ = "ParseError"
     __layout__ = LAYOUTS["ParseError"]
     code: Annotated[Literal[-32700], Among(-32700)] = -32700
-    data: Any = None
+    data: Annotated[Any, Field(description="Any details that the sender wants to add.")] = None
+    """Any details that the sender wants to add."""
     message: str

@@ -16,7 +16,11 @@ from ._request_params import RequestParams
 
 
 class PingRequest(JSONRPCRequest, Request):
-    """Revisions: 2024-11-05 to 2025-11-25."""
+    """`ping`: either side checks that the other still answers.
+
+    Revisions: 2024-11-05 to 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#pingrequest
+    """
 
     __class_name__ = "PingRequest"
     __layout__ = LAYOUTS["PingRequest"]

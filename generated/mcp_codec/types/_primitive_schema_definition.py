@@ -25,4 +25,8 @@ PrimitiveSchemaDefinition: TypeAlias = (
     | TitledMultiSelectEnumSchema
     | LegacyTitledEnumSchema
 )
-"""Revisions: 2025-06-18 on."""
+"""Any field of a form.
+
+Revisions: 2025-06-18 on. See
+https://modelcontextprotocol.io/specification/2026-07-28/schema#primitiveschemadefinition
+"""

@@ -15,7 +15,10 @@ from ._progress_notification_params import ProgressNotificationParams
 
 
 class ProgressNotification(JSONRPCNotification, Notification):
-    """Revisions: all."""
+    """`notifications/progress`: how far the work on a request has come.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#progressnotification
+    """
 
     __class_name__ = "ProgressNotification"
     __layout__ = LAYOUTS["ProgressNotification"]

@@ -15,15 +15,33 @@ from ._progress_token import ProgressToken
 
 
 class ProgressNotificationParams(Model):
-    """Revisions: all."""
+    """How much of a request's work is done, and out of how much.
+
+    Revisions: all. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#progressnotificationparams
+    """
 
     __class_name__ = "ProgressNotificationParams"
     __layout__ = LAYOUTS["ProgressNotificationParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     message: str | None = None
     """Revisions: 2025-03-26 on."""
-    progress: Number
-    progress_token: Annotated[ProgressToken, Field(alias="progressToken")]
-    """Wire name: `progressToken`."""
-    total: Number | None = None
+    progress: Annotated[Number, Field(description="How much is done, in any unit. It only ever rises.")]
+    """How much is done, in any unit. It only ever rises."""
+    progress_token: Annotated[
+        ProgressToken,
+        Field(alias="progressToken", description="The token under which progress on a request is reported."),
+    ]
+    """The token under which progress on a request is reported.
+
+    Wire name: `progressToken`.
+    """
+    total: Annotated[Number | None, Field(description="How much there is to do, if that is known.")] = None
+    """How much there is to do, if that is known."""

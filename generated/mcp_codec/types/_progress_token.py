@@ -9,4 +9,7 @@ from typing import TypeAlias
 from .._runtime.models.scalars import Integer
 
 ProgressToken: TypeAlias = str | Integer
-"""Revisions: all."""
+"""A string or integer, chosen by the sender of a request, by which its progress is reported.
+
+Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#progresstoken
+"""

@@ -18,16 +18,29 @@ from ._prompt_argument import PromptArgument
 
 
 class Prompt(BaseMetadata, Icons):
-    """Revisions: all."""
+    """A template for messages to a model, which a user can pick.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#prompt
+    """
 
     __class_name__ = "Prompt"
     __layout__ = LAYOUTS["Prompt"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`. Revisions: 2025-06-18 on."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`. Revisions: 2025-06-18 on.
+    """
     arguments: list[PromptArgument] | None = None
     description: str | None = None
     icons: list[Icon] | None = None
     """Revisions: 2025-11-25 on."""
-    name: str
-    title: str | None = None
-    """Revisions: 2025-06-18 on."""
+    name: Annotated[str, Field(description="The name by which programs refer to it.")]
+    """The name by which programs refer to it."""
+    title: Annotated[str | None, Field(description="The name to show to people.")] = None
+    """The name to show to people.
+
+    Revisions: 2025-06-18 on.
+    """

@@ -6,17 +6,28 @@
 # mypy: disable-error-code="assignment"
 # pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
+from typing import Annotated
+
+from pydantic import Field
+
 from .._layouts import LAYOUTS
 from ._base_metadata import BaseMetadata
 
 
 class PromptArgument(BaseMetadata):
-    """Revisions: all."""
+    """A blank in a prompt, for the user to fill in.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#promptargument
+    """
 
     __class_name__ = "PromptArgument"
     __layout__ = LAYOUTS["PromptArgument"]
     description: str | None = None
-    name: str
+    name: Annotated[str, Field(description="The name by which programs refer to it.")]
+    """The name by which programs refer to it."""
     required: bool | None = None
-    title: str | None = None
-    """Revisions: 2025-06-18 on."""
+    title: Annotated[str | None, Field(description="The name to show to people.")] = None
+    """The name to show to people.
+
+    Revisions: 2025-06-18 on.
+    """

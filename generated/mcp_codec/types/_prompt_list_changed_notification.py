@@ -15,7 +15,11 @@ from ._notification_params import NotificationParams
 
 
 class PromptListChangedNotification(JSONRPCNotification, Notification):
-    """Revisions: all."""
+    """`notifications/prompts/list_changed`: the client should list the prompts again.
+
+    Revisions: all. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#promptlistchangednotification
+    """
 
     __class_name__ = "PromptListChangedNotification"
     __layout__ = LAYOUTS["PromptListChangedNotification"]

@@ -11,7 +11,10 @@ from ._role import Role
 
 
 class PromptMessage(Model):
-    """Revisions: all."""
+    """One turn of a prompt's conversation.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#promptmessage
+    """
 
     __class_name__ = "PromptMessage"
     __layout__ = LAYOUTS["PromptMessage"]

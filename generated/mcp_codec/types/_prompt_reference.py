@@ -6,18 +6,27 @@
 # mypy: disable-error-code="assignment"
 # pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from .._layouts import LAYOUTS
 from ._base_metadata import BaseMetadata
 
 
 class PromptReference(BaseMetadata):
-    """Revisions: all."""
+    """Names the prompt whose argument is being completed.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#promptreference
+    """
 
     __class_name__ = "PromptReference"
     __layout__ = LAYOUTS["PromptReference"]
-    name: str
-    title: str | None = None
-    """Revisions: 2025-06-18 on."""
+    name: Annotated[str, Field(description="The name by which programs refer to it.")]
+    """The name by which programs refer to it."""
+    title: Annotated[str | None, Field(description="The name to show to people.")] = None
+    """The name to show to people.
+
+    Revisions: 2025-06-18 on.
+    """
     type: Literal["ref/prompt"] = "ref/prompt"

@@ -16,7 +16,10 @@ from ._request_id import RequestId
 
 
 class ReadResourceRequest(JSONRPCRequest, Request):
-    """Revisions: all."""
+    """`resources/read`: the client gets what a URI holds.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#readresourcerequest
+    """
 
     __class_name__ = "ReadResourceRequest"
     __layout__ = LAYOUTS["ReadResourceRequest"]

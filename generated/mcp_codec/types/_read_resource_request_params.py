@@ -17,14 +17,42 @@ from ._resource_request_params import ResourceRequestParams
 
 
 class ReadResourceRequestParams(InputResponseRequestParams, ResourceRequestParams):
-    """Revisions: all."""
+    """Which resource to read.
+
+    Revisions: all. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#readresourcerequestparams
+    """
 
     __class_name__ = "ReadResourceRequestParams"
     __layout__ = LAYOUTS["ReadResourceRequestParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
-    input_responses: Annotated[InputResponses | None, Field(alias="inputResponses")] = None
-    """Wire name: `inputResponses`. Revisions: 2026-07-28 on."""
-    request_state: Annotated[str | None, Field(alias="requestState")] = None
-    """Wire name: `requestState`. Revisions: 2026-07-28 on."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
+    input_responses: Annotated[
+        InputResponses | None,
+        Field(
+            alias="inputResponses",
+            description="The answers to an `InputRequiredResult`, when the request is sent again.",
+        ),
+    ] = None
+    """The answers to an `InputRequiredResult`, when the request is sent again.
+
+    Wire name: `inputResponses`. Revisions: 2026-07-28 on.
+    """
+    request_state: Annotated[
+        str | None,
+        Field(
+            alias="requestState",
+            description="A note from the server to itself, which the client sends back unread. The server must not trust it.",
+        ),
+    ] = None
+    """A note from the server to itself, which the client sends back unread. The server must not trust it.
+
+    Wire name: `requestState`. Revisions: 2026-07-28 on.
+    """
     uri: str

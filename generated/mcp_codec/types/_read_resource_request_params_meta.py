@@ -9,4 +9,6 @@ from typing import TypeAlias
 from ._request_meta_object import RequestMetaObject
 
 ReadResourceRequestParamsMeta: TypeAlias = RequestMetaObject
-"""Revisions: 2025-11-25."""
+"""Revisions: 2025-11-25. See
+https://modelcontextprotocol.io/specification/2025-11-25/schema#readresourcerequestparams
+"""

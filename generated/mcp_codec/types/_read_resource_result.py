@@ -19,16 +19,50 @@ from ._text_resource_contents import TextResourceContents
 
 
 class ReadResourceResult(CacheableResult, Result):
-    """Revisions: all."""
+    """What a resource holds. A folder, say, gives several parts.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#readresourceresult
+    """
 
     __class_name__ = "ReadResourceResult"
     __layout__ = LAYOUTS["ReadResourceResult"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
-    cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")] = "private"
-    """Wire name: `cacheScope`. Revisions: 2026-07-28 on."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
+    cache_scope: Annotated[
+        Literal["private", "public"],
+        Field(
+            alias="cacheScope",
+            description='"private" if a cached copy is only for the same user, and "public" if anyone may be given it.',
+        ),
+    ] = "private"
+    """"private" if a cached copy is only for the same user, and "public" if anyone may be given it.
+
+    Wire name: `cacheScope`. Revisions: 2026-07-28 on.
+    """
     contents: list[TextResourceContents | BlobResourceContents]
-    result_type: Annotated[Literal["complete"], Field(alias="resultType")] = "complete"
-    """Wire name: `resultType`. Revisions: 2026-07-28 on."""
-    ttl_ms: Annotated[Integer, Field(alias="ttlMs")] = 0
-    """Wire name: `ttlMs`. Revisions: 2026-07-28 on."""
+    result_type: Annotated[
+        Literal["complete"],
+        Field(
+            alias="resultType", description="Tells a finished result from one that asks for input. A codec fills it in."
+        ),
+    ] = "complete"
+    """Tells a finished result from one that asks for input. A codec fills it in.
+
+    Wire name: `resultType`. Revisions: 2026-07-28 on.
+    """
+    ttl_ms: Annotated[
+        Integer,
+        Field(
+            alias="ttlMs", description="For how many milliseconds the result may be cached. With 0 it is stale at once."
+        ),
+    ] = 0
+    """For how many milliseconds the result may be cached. With 0 it is stale at once.
+
+    Wire name: `ttlMs`. Revisions: 2026-07-28 on.
+    """

@@ -16,7 +16,11 @@ from ._request_id import RequestId
 
 
 class ReadResourceResultResponse(JSONRPCResultResponse):
-    """Revisions: 2026-07-28 on."""
+    """A whole response to `resources/read`. A codec reads it as a `Response`.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#readresourceresultresponse
+    """
 
     __class_name__ = "ReadResourceResultResponse"
     __layout__ = LAYOUTS["ReadResourceResultResponse"]

@@ -13,7 +13,11 @@ from .._runtime.models.model import Model
 
 
 class RelatedTaskMetadata(Model):
-    """Revisions: 2025-11-25."""
+    """Ties a message to a task, from inside its `_meta`.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#relatedtaskmetadata
+    """
 
     __class_name__ = "RelatedTaskMetadata"
     __layout__ = LAYOUTS["RelatedTaskMetadata"]

@@ -10,7 +10,10 @@ from ._request_params import RequestParams
 
 
 class Request(Model):
-    """Revisions: all."""
+    """The base of every request, for `isinstance`. To send one, use the package's own `Request`.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#request
+    """
 
     __class_name__ = "Request"
     __layout__ = LAYOUTS["Request"]

@@ -9,4 +9,7 @@ from typing import TypeAlias
 from .._runtime.models.scalars import Integer
 
 RequestId: TypeAlias = str | Integer
-"""Revisions: all."""
+"""The string or integer that ties a response to its request.
+
+Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#requestid
+"""

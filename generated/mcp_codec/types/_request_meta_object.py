@@ -17,7 +17,10 @@ from ._progress_token import ProgressToken
 
 
 class RequestMetaObject(Model):
-    """Revisions: all."""
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#requestmetaobject
+    """
 
     __class_name__ = "RequestMetaObject"
     __layout__ = LAYOUTS["RequestMetaObject"]
@@ -30,12 +33,25 @@ class RequestMetaObject(Model):
     ] = None
     """Wire name: `io.modelcontextprotocol/clientInfo`. Revisions: 2026-07-28 on."""
     io_modelcontextprotocol_log_level: Annotated[
-        LoggingLevel | None, Field(alias="io.modelcontextprotocol/logLevel")
+        LoggingLevel | None,
+        Field(
+            alias="io.modelcontextprotocol/logLevel",
+            description="The least serious level of log entry that the client wants for this request.",
+        ),
     ] = None
-    """Wire name: `io.modelcontextprotocol/logLevel`. Revisions: 2026-07-28 on."""
+    """The least serious level of log entry that the client wants for this request.
+
+    Wire name: `io.modelcontextprotocol/logLevel`. Revisions: 2026-07-28 on.
+    """
     io_modelcontextprotocol_protocol_version: Annotated[str, Field(alias="io.modelcontextprotocol/protocolVersion")] = (
         "2026-07-28"
     )
     """Wire name: `io.modelcontextprotocol/protocolVersion`. Revisions: 2026-07-28 on."""
-    progress_token: Annotated[ProgressToken | None, Field(alias="progressToken")] = None
-    """Wire name: `progressToken`."""
+    progress_token: Annotated[
+        ProgressToken | None,
+        Field(alias="progressToken", description="The token under which progress on a request is reported."),
+    ] = None
+    """The token under which progress on a request is reported.
+
+    Wire name: `progressToken`.
+    """

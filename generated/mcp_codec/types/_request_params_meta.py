@@ -9,4 +9,6 @@ from typing import TypeAlias
 from ._request_meta_object import RequestMetaObject
 
 RequestParamsMeta: TypeAlias = RequestMetaObject
-"""Revisions: 2024-11-05 to 2025-11-25."""
+"""Revisions: 2024-11-05 to 2025-11-25. See
+https://modelcontextprotocol.io/specification/2025-11-25/schema#requestparams
+"""

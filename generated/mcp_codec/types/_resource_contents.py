@@ -13,12 +13,21 @@ from .._runtime.models.model import Model
 
 
 class ResourceContents(Model):
-    """Revisions: all."""
+    """The base of a resource's text and binary contents.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#resourcecontents
+    """
 
     __class_name__ = "ResourceContents"
     __layout__ = LAYOUTS["ResourceContents"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`. Revisions: 2025-06-18 on."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`. Revisions: 2025-06-18 on.
+    """
     mime_type: Annotated[str | None, Field(alias="mimeType")] = None
     """Wire name: `mimeType`."""
     uri: str

@@ -20,20 +20,35 @@ from ._icons import Icons
 
 
 class ResourceLink(Annotated, BaseMetadata, Icons):
-    """Revisions: 2025-06-18 on."""
+    """A block that points to a resource, for the client to read if it wants to.
+
+    Revisions: 2025-06-18 on. See https://modelcontextprotocol.io/specification/2026-07-28/schema#resourcelink
+    """
 
     __class_name__ = "ResourceLink"
     __layout__ = LAYOUTS["ResourceLink"]
-    meta: _Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
-    annotations: Annotations | None = None
+    meta: _Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
+    annotations: _Annotated[
+        Annotations | None, Field(description="Hints to the client on how to use or show this.")
+    ] = None
+    """Hints to the client on how to use or show this."""
     description: str | None = None
     icons: list[Icon] | None = None
     """Revisions: 2025-11-25 on."""
     mime_type: _Annotated[str | None, Field(alias="mimeType")] = None
     """Wire name: `mimeType`."""
-    name: str
-    size: Integer | None = None
-    title: str | None = None
+    name: _Annotated[str, Field(description="The name by which programs refer to it.")]
+    """The name by which programs refer to it."""
+    size: _Annotated[Integer | None, Field(description="In bytes, before any base64.")] = None
+    """In bytes, before any base64."""
+    title: _Annotated[str | None, Field(description="The name to show to people.")] = None
+    """The name to show to people."""
     type: Literal["resource_link"] = "resource_link"
     uri: str

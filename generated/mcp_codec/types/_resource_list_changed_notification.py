@@ -15,7 +15,11 @@ from ._notification_params import NotificationParams
 
 
 class ResourceListChangedNotification(JSONRPCNotification, Notification):
-    """Revisions: all."""
+    """`notifications/resources/list_changed`: the client should list the resources again.
+
+    Revisions: all. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#resourcelistchangednotification
+    """
 
     __class_name__ = "ResourceListChangedNotification"
     __layout__ = LAYOUTS["ResourceListChangedNotification"]

@@ -13,10 +13,20 @@ from .._runtime.models.model import Model
 
 
 class ResourceRequestParams(Model):
-    """Revisions: 2025-11-25 on."""
+    """Any params that name a resource.
+
+    Revisions: 2025-11-25 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#resourcerequestparams
+    """
 
     __class_name__ = "ResourceRequestParams"
     __layout__ = LAYOUTS["ResourceRequestParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     uri: str

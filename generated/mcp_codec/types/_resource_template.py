@@ -19,20 +19,41 @@ from ._icons import Icons
 
 
 class ResourceTemplate(Annotated, BaseMetadata, Icons):
-    """Revisions: all."""
+    """A family of resources whose URIs follow one pattern.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#resourcetemplate
+    """
 
     __class_name__ = "ResourceTemplate"
     __layout__ = LAYOUTS["ResourceTemplate"]
-    meta: _Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`. Revisions: 2025-06-18 on."""
-    annotations: Annotations | None = None
+    meta: _Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`. Revisions: 2025-06-18 on.
+    """
+    annotations: _Annotated[
+        Annotations | None, Field(description="Hints to the client on how to use or show this.")
+    ] = None
+    """Hints to the client on how to use or show this."""
     description: str | None = None
     icons: list[Icon] | None = None
     """Revisions: 2025-11-25 on."""
     mime_type: _Annotated[str | None, Field(alias="mimeType")] = None
     """Wire name: `mimeType`."""
-    name: str
-    title: str | None = None
-    """Revisions: 2025-06-18 on."""
-    uri_template: _Annotated[str, Field(alias="uriTemplate")]
-    """Wire name: `uriTemplate`."""
+    name: _Annotated[str, Field(description="The name by which programs refer to it.")]
+    """The name by which programs refer to it."""
+    title: _Annotated[str | None, Field(description="The name to show to people.")] = None
+    """The name to show to people.
+
+    Revisions: 2025-06-18 on.
+    """
+    uri_template: _Annotated[
+        str, Field(alias="uriTemplate", description="The pattern of the URIs, as RFC 6570 has it.")
+    ]
+    """The pattern of the URIs, as RFC 6570 has it.
+
+    Wire name: `uriTemplate`.
+    """

@@ -4,16 +4,23 @@
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from .._layouts import LAYOUTS
 from .._runtime.models.model import Model
 
 
 class ResourceTemplateReference(Model):
-    """Revisions: all."""
+    """Names the resource template whose variable is being completed.
+
+    Revisions: all. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#resourcetemplatereference
+    """
 
     __class_name__ = "ResourceTemplateReference"
     __layout__ = LAYOUTS["ResourceTemplateReference"]
     type: Literal["ref/resource"] = "ref/resource"
-    uri: str
+    uri: Annotated[str, Field(description="The template's pattern, or a resource's URI.")]
+    """The template's pattern, or a resource's URI."""

@@ -15,7 +15,11 @@ from ._resource_updated_notification_params import ResourceUpdatedNotificationPa
 
 
 class ResourceUpdatedNotification(JSONRPCNotification, Notification):
-    """Revisions: all."""
+    """`notifications/resources/updated`: a resource that the client watches is no longer what it was.
+
+    Revisions: all. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#resourceupdatednotification
+    """
 
     __class_name__ = "ResourceUpdatedNotification"
     __layout__ = LAYOUTS["ResourceUpdatedNotification"]

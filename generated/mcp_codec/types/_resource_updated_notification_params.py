@@ -15,10 +15,20 @@ from ._resource_request_params import ResourceRequestParams
 
 
 class ResourceUpdatedNotificationParams(ResourceRequestParams):
-    """Revisions: all."""
+    """Which resource changed.
+
+    Revisions: all. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#resourceupdatednotificationparams
+    """
 
     __class_name__ = "ResourceUpdatedNotificationParams"
     __layout__ = LAYOUTS["ResourceUpdatedNotificationParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     uri: str

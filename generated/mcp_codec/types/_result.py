@@ -13,11 +13,28 @@ from .._runtime.models.model import Model
 
 
 class Result(Model):
-    """Revisions: all."""
+    """The base of every result. On its own it is the empty one, which answers `ping` and the like.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#result
+    """
 
     __class_name__ = "Result"
     __layout__ = LAYOUTS["Result"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
-    result_type: Annotated[Literal["complete", "input_required"], Field(alias="resultType")] = "complete"
-    """Wire name: `resultType`. Revisions: 2026-07-28 on."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
+    result_type: Annotated[
+        Literal["complete", "input_required"],
+        Field(
+            alias="resultType", description="Tells a finished result from one that asks for input. A codec fills it in."
+        ),
+    ] = "complete"
+    """Tells a finished result from one that asks for input. A codec fills it in.
+
+    Wire name: `resultType`. Revisions: 2026-07-28 on.
+    """

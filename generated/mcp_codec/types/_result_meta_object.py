@@ -14,7 +14,11 @@ from ._implementation import Implementation
 
 
 class ResultMetaObject(Model):
-    """Revisions: 2026-07-28 on."""
+    """The `_meta` of a result.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#resultmetaobject
+    """
 
     __class_name__ = "ResultMetaObject"
     __layout__ = LAYOUTS["ResultMetaObject"]

@@ -7,4 +7,7 @@
 from typing import Literal, TypeAlias
 
 Role: TypeAlias = Literal["assistant", "user"]
-"""Revisions: all."""
+"""Who speaks in a conversation, or whom content is for.
+
+Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#role
+"""

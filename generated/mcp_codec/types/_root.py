@@ -13,11 +13,21 @@ from .._runtime.models.model import Model
 
 
 class Root(Model):
-    """Revisions: all."""
+    """A folder or file that the server is meant to work in.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#root
+    """
 
     __class_name__ = "Root"
     __layout__ = LAYOUTS["Root"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`. Revisions: 2025-06-18 on."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`. Revisions: 2025-06-18 on.
+    """
     name: str | None = None
-    uri: str
+    uri: Annotated[str, Field(description="It starts with `file://`.")]
+    """It starts with `file://`."""

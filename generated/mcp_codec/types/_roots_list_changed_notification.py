@@ -15,7 +15,11 @@ from ._notification_params import NotificationParams
 
 
 class RootsListChangedNotification(JSONRPCNotification, Notification):
-    """Revisions: 2024-11-05 to 2025-11-25."""
+    """`notifications/roots/list_changed`: the server should list the roots again.
+
+    Revisions: 2024-11-05 to 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#rootslistchangednotification
+    """
 
     __class_name__ = "RootsListChangedNotification"
     __layout__ = LAYOUTS["RootsListChangedNotification"]

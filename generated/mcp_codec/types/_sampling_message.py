@@ -20,12 +20,21 @@ from ._tool_use_content import ToolUseContent
 
 
 class SamplingMessage(Model):
-    """Revisions: all."""
+    """One turn of the conversation that the client's model is to go on with.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#samplingmessage
+    """
 
     __class_name__ = "SamplingMessage"
     __layout__ = LAYOUTS["SamplingMessage"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`. Revisions: 2025-11-25 on."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`. Revisions: 2025-11-25 on.
+    """
     content: (
         TextContent
         | ImageContent

@@ -13,4 +13,8 @@ from ._tool_result_content import ToolResultContent
 from ._tool_use_content import ToolUseContent
 
 SamplingMessageContentBlock: TypeAlias = TextContent | ImageContent | AudioContent | ToolUseContent | ToolResultContent
-"""Revisions: 2025-11-25 on."""
+"""Any block of a conversation with the client's model.
+
+Revisions: 2025-11-25 on. See
+https://modelcontextprotocol.io/specification/2026-07-28/schema#samplingmessagecontentblock
+"""

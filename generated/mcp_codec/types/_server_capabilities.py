@@ -4,7 +4,9 @@
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from .._layouts import LAYOUTS
 from .._runtime.models.model import Model
@@ -16,16 +18,32 @@ from ._server_capabilities_tools import ServerCapabilitiesTools
 
 
 class ServerCapabilities(Model):
-    """Revisions: all."""
+    """The optional features that a server has. A feature is on if its field is there.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#servercapabilities
+    """
 
     __class_name__ = "ServerCapabilities"
     __layout__ = LAYOUTS["ServerCapabilities"]
-    completions: JSONObject | None = None
-    """Revisions: 2025-03-26 on."""
-    experimental: dict[str, dict[str, Any]] | None = None
-    extensions: dict[str, JSONObject] | None = None
-    """Revisions: 2026-07-28 on."""
-    logging: JSONObject | None = None
+    completions: Annotated[JSONObject | None, Field(description="The server suggests values for arguments.")] = None
+    """The server suggests values for arguments.
+
+    Revisions: 2025-03-26 on.
+    """
+    experimental: Annotated[
+        dict[str, dict[str, Any]] | None, Field(description="Features outside the specification, by name.")
+    ] = None
+    """Features outside the specification, by name."""
+    extensions: Annotated[
+        dict[str, JSONObject] | None,
+        Field(description="The extensions that are supported, by identifier, each with its settings."),
+    ] = None
+    """The extensions that are supported, by identifier, each with its settings.
+
+    Revisions: 2026-07-28 on.
+    """
+    logging: Annotated[JSONObject | None, Field(description="The server can send its log.")] = None
+    """The server can send its log."""
     prompts: ServerCapabilitiesPrompts | None = None
     resources: ServerCapabilitiesResources | None = None
     tasks: ServerCapabilitiesTasks | None = None

@@ -13,9 +13,17 @@ from .._runtime.models.model import Model
 
 
 class ServerCapabilitiesPrompts(Model):
-    """Revisions: all."""
+    """The server has prompts.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#servercapabilities
+    """
 
     __class_name__ = "ServerCapabilitiesPrompts"
     __layout__ = LAYOUTS["ServerCapabilitiesPrompts"]
-    list_changed: Annotated[bool | None, Field(alias="listChanged")] = None
-    """Wire name: `listChanged`."""
+    list_changed: Annotated[
+        bool | None, Field(alias="listChanged", description="Whether a notification is sent when the list changes.")
+    ] = None
+    """Whether a notification is sent when the list changes.
+
+    Wire name: `listChanged`.
+    """

@@ -13,10 +13,19 @@ from .._runtime.models.model import Model
 
 
 class ServerCapabilitiesResources(Model):
-    """Revisions: all."""
+    """The server has resources.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#servercapabilities
+    """
 
     __class_name__ = "ServerCapabilitiesResources"
     __layout__ = LAYOUTS["ServerCapabilitiesResources"]
-    list_changed: Annotated[bool | None, Field(alias="listChanged")] = None
-    """Wire name: `listChanged`."""
-    subscribe: bool | None = None
+    list_changed: Annotated[
+        bool | None, Field(alias="listChanged", description="Whether a notification is sent when the list changes.")
+    ] = None
+    """Whether a notification is sent when the list changes.
+
+    Wire name: `listChanged`.
+    """
+    subscribe: Annotated[bool | None, Field(description="Whether single resources can be watched.")] = None
+    """Whether single resources can be watched."""

@@ -14,7 +14,11 @@ from ._server_capabilities_tasks_requests import ServerCapabilitiesTasksRequests
 
 
 class ServerCapabilitiesTasks(Model):
-    """Revisions: 2025-11-25."""
+    """What the server can do with tasks.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#servercapabilities
+    """
 
     __class_name__ = "ServerCapabilitiesTasks"
     __layout__ = LAYOUTS["ServerCapabilitiesTasks"]

@@ -10,7 +10,11 @@ from ._server_capabilities_tasks_requests_tools import ServerCapabilitiesTasksRe
 
 
 class ServerCapabilitiesTasksRequests(Model):
-    """Revisions: 2025-11-25."""
+    """The requests that the server can run as tasks.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#servercapabilities
+    """
 
     __class_name__ = "ServerCapabilitiesTasksRequests"
     __layout__ = LAYOUTS["ServerCapabilitiesTasksRequests"]

@@ -11,7 +11,11 @@ from .._runtime.models.model import Model
 
 
 class ServerCapabilitiesTasksRequestsTools(Model):
-    """Revisions: 2025-11-25."""
+    """The requests about tools that can run as tasks.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#servercapabilities
+    """
 
     __class_name__ = "ServerCapabilitiesTasksRequestsTools"
     __layout__ = LAYOUTS["ServerCapabilitiesTasksRequestsTools"]

@@ -13,9 +13,17 @@ from .._runtime.models.model import Model
 
 
 class ServerCapabilitiesTools(Model):
-    """Revisions: all."""
+    """The server has tools.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#servercapabilities
+    """
 
     __class_name__ = "ServerCapabilitiesTools"
     __layout__ = LAYOUTS["ServerCapabilitiesTools"]
-    list_changed: Annotated[bool | None, Field(alias="listChanged")] = None
-    """Wire name: `listChanged`."""
+    list_changed: Annotated[
+        bool | None, Field(alias="listChanged", description="Whether a notification is sent when the list changes.")
+    ] = None
+    """Whether a notification is sent when the list changes.
+
+    Wire name: `listChanged`.
+    """

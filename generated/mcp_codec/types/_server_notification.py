@@ -29,4 +29,4 @@ ServerNotification: TypeAlias = (
     | TaskStatusNotification
     | ElicitationCompleteNotification
 )
-"""Revisions: all."""
+"""Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#servernotification"""

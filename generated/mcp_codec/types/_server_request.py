@@ -25,4 +25,6 @@ ServerRequest: TypeAlias = (
     | ListRootsRequest
     | ElicitRequest
 )
-"""Revisions: 2024-11-05 to 2025-11-25."""
+"""Revisions: 2024-11-05 to 2025-11-25. See
+https://modelcontextprotocol.io/specification/2025-11-25/schema#serverrequest
+"""

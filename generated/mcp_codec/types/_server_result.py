@@ -43,4 +43,4 @@ ServerResult: TypeAlias = (
     | CancelTaskResult
     | ListTasksResult
 )
-"""Revisions: all."""
+"""Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#serverresult"""

@@ -16,7 +16,11 @@ from ._set_level_request_params import SetLevelRequestParams
 
 
 class SetLevelRequest(JSONRPCRequest, Request):
-    """Revisions: 2024-11-05 to 2025-11-25."""
+    """`logging/setLevel`: the client says how much of the server's log it wants.
+
+    Revisions: 2024-11-05 to 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#setlevelrequest
+    """
 
     __class_name__ = "SetLevelRequest"
     __layout__ = LAYOUTS["SetLevelRequest"]

@@ -14,10 +14,20 @@ from ._logging_level import LoggingLevel
 
 
 class SetLevelRequestParams(Model):
-    """Revisions: 2024-11-05 to 2025-11-25."""
+    """The least serious level to be sent.
+
+    Revisions: 2024-11-05 to 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#setlevelrequestparams
+    """
 
     __class_name__ = "SetLevelRequestParams"
     __layout__ = LAYOUTS["SetLevelRequestParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     level: LoggingLevel

@@ -10,4 +10,6 @@ from ._titled_single_select_enum_schema import TitledSingleSelectEnumSchema
 from ._untitled_single_select_enum_schema import UntitledSingleSelectEnumSchema
 
 SingleSelectEnumSchema: TypeAlias = UntitledSingleSelectEnumSchema | TitledSingleSelectEnumSchema
-"""Revisions: 2025-11-25 on."""
+"""Revisions: 2025-11-25 on. See
+https://modelcontextprotocol.io/specification/2026-07-28/schema#singleselectenumschema
+"""

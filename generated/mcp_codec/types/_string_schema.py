@@ -14,7 +14,10 @@ from .._runtime.models.scalars import Integer
 
 
 class StringSchema(Model):
-    """Revisions: 2025-06-18 on."""
+    """A field of a form that takes text.
+
+    Revisions: 2025-06-18 on. See https://modelcontextprotocol.io/specification/2026-07-28/schema#stringschema
+    """
 
     __class_name__ = "StringSchema"
     __layout__ = LAYOUTS["StringSchema"]

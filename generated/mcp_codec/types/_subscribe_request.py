@@ -16,7 +16,11 @@ from ._subscribe_request_params import SubscribeRequestParams
 
 
 class SubscribeRequest(JSONRPCRequest, Request):
-    """Revisions: 2024-11-05 to 2025-11-25."""
+    """`resources/subscribe`: the client starts to watch a resource.
+
+    Revisions: 2024-11-05 to 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#subscriberequest
+    """
 
     __class_name__ = "SubscribeRequest"
     __layout__ = LAYOUTS["SubscribeRequest"]

@@ -15,10 +15,20 @@ from ._resource_request_params import ResourceRequestParams
 
 
 class SubscribeRequestParams(ResourceRequestParams):
-    """Revisions: 2024-11-05 to 2025-11-25."""
+    """Which resource to watch.
+
+    Revisions: 2024-11-05 to 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#subscriberequestparams
+    """
 
     __class_name__ = "SubscribeRequestParams"
     __layout__ = LAYOUTS["SubscribeRequestParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     uri: str

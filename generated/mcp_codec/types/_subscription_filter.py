@@ -13,14 +13,23 @@ from .._runtime.models.model import Model
 
 
 class SubscriptionFilter(Model):
-    """Revisions: 2026-07-28 on."""
+    """The kinds of change that a subscription carries. It carries no other.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#subscriptionfilter
+    """
 
     __class_name__ = "SubscriptionFilter"
     __layout__ = LAYOUTS["SubscriptionFilter"]
     prompts_list_changed: Annotated[bool | None, Field(alias="promptsListChanged")] = None
     """Wire name: `promptsListChanged`."""
-    resource_subscriptions: Annotated[list[str] | None, Field(alias="resourceSubscriptions")] = None
-    """Wire name: `resourceSubscriptions`."""
+    resource_subscriptions: Annotated[
+        list[str] | None, Field(alias="resourceSubscriptions", description="The URIs of the resources to watch.")
+    ] = None
+    """The URIs of the resources to watch.
+
+    Wire name: `resourceSubscriptions`.
+    """
     resources_list_changed: Annotated[bool | None, Field(alias="resourcesListChanged")] = None
     """Wire name: `resourcesListChanged`."""
     tools_list_changed: Annotated[bool | None, Field(alias="toolsListChanged")] = None

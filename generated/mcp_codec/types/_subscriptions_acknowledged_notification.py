@@ -15,7 +15,11 @@ from ._subscriptions_acknowledged_notification_params import SubscriptionsAcknow
 
 
 class SubscriptionsAcknowledgedNotification(JSONRPCNotification, Notification):
-    """Revisions: 2026-07-28 on."""
+    """`notifications/subscriptions/acknowledged`: the first message of a subscription.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#subscriptionsacknowledgednotification
+    """
 
     __class_name__ = "SubscriptionsAcknowledgedNotification"
     __layout__ = LAYOUTS["SubscriptionsAcknowledgedNotification"]

@@ -14,10 +14,20 @@ from ._subscription_filter import SubscriptionFilter
 
 
 class SubscriptionsAcknowledgedNotificationParams(Model):
-    """Revisions: 2026-07-28 on."""
+    """Those of the wanted kinds of change that the server will send.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#subscriptionsacknowledgednotificationparams
+    """
 
     __class_name__ = "SubscriptionsAcknowledgedNotificationParams"
     __layout__ = LAYOUTS["SubscriptionsAcknowledgedNotificationParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     notifications: SubscriptionFilter

@@ -16,7 +16,12 @@ from ._subscriptions_listen_request_params import SubscriptionsListenRequestPara
 
 
 class SubscriptionsListenRequest(JSONRPCRequest, Request):
-    """Revisions: 2026-07-28 on."""
+    """`subscriptions/listen`: the client opens a stream of changes. The request stays open while the stream
+    lasts.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#subscriptionslistenrequest
+    """
 
     __class_name__ = "SubscriptionsListenRequest"
     __layout__ = LAYOUTS["SubscriptionsListenRequest"]

@@ -14,10 +14,20 @@ from ._subscription_filter import SubscriptionFilter
 
 
 class SubscriptionsListenRequestParams(Model):
-    """Revisions: 2026-07-28 on."""
+    """The kinds of change that the client wants to hear of.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#subscriptionslistenrequestparams
+    """
 
     __class_name__ = "SubscriptionsListenRequestParams"
     __layout__ = LAYOUTS["SubscriptionsListenRequestParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     notifications: SubscriptionFilter

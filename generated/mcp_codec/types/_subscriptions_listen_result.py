@@ -15,11 +15,29 @@ from ._result import Result
 
 
 class SubscriptionsListenResult(Result):
-    """Revisions: 2026-07-28 on."""
+    """Says that the server has ended a subscription in good order.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#subscriptionslistenresult
+    """
 
     __class_name__ = "SubscriptionsListenResult"
     __layout__ = LAYOUTS["SubscriptionsListenResult"]
-    meta: Annotated[dict[str, Any], Field(alias="_meta")]
-    """Wire name: `_meta`."""
-    result_type: Annotated[Literal["complete"], Field(alias="resultType")] = "complete"
-    """Wire name: `resultType`."""
+    meta: Annotated[
+        dict[str, Any],
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ]
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
+    result_type: Annotated[
+        Literal["complete"],
+        Field(
+            alias="resultType", description="Tells a finished result from one that asks for input. A codec fills it in."
+        ),
+    ] = "complete"
+    """Tells a finished result from one that asks for input. A codec fills it in.
+
+    Wire name: `resultType`.
+    """

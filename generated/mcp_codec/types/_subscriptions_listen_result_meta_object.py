@@ -15,7 +15,11 @@ from ._request_id import RequestId
 
 
 class SubscriptionsListenResultMetaObject(Model):
-    """Revisions: 2026-07-28 on."""
+    """The `_meta` of a subscription's last message, which names the subscription.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#subscriptionslistenresultmetaobject
+    """
 
     __class_name__ = "SubscriptionsListenResultMetaObject"
     __layout__ = LAYOUTS["SubscriptionsListenResultMetaObject"]
@@ -23,5 +27,14 @@ class SubscriptionsListenResultMetaObject(Model):
         Implementation | None, Field(alias="io.modelcontextprotocol/serverInfo")
     ] = None
     """Wire name: `io.modelcontextprotocol/serverInfo`."""
-    io_modelcontextprotocol_subscription_id: Annotated[RequestId, Field(alias="io.modelcontextprotocol/subscriptionId")]
-    """Wire name: `io.modelcontextprotocol/subscriptionId`."""
+    io_modelcontextprotocol_subscription_id: Annotated[
+        RequestId,
+        Field(
+            alias="io.modelcontextprotocol/subscriptionId",
+            description="The id of the `subscriptions/listen` request that this belongs to.",
+        ),
+    ]
+    """The id of the `subscriptions/listen` request that this belongs to.
+
+    Wire name: `io.modelcontextprotocol/subscriptionId`.
+    """

@@ -15,7 +15,11 @@ from ._subscriptions_listen_result import SubscriptionsListenResult
 
 
 class SubscriptionsListenResultResponse(JSONRPCResultResponse):
-    """Revisions: 2026-07-28 on."""
+    """A whole response to `subscriptions/listen`. A codec reads it as a `Response`.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#subscriptionslistenresultresponse
+    """
 
     __class_name__ = "SubscriptionsListenResultResponse"
     __layout__ = LAYOUTS["SubscriptionsListenResultResponse"]

@@ -14,10 +14,23 @@ from ._task_metadata import TaskMetadata
 
 
 class TaskAugmentedRequestParams(Model):
-    """Revisions: 2025-11-25."""
+    """The params of any request that can be run as a task.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#taskaugmentedrequestparams
+    """
 
     __class_name__ = "TaskAugmentedRequestParams"
     __layout__ = LAYOUTS["TaskAugmentedRequestParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
-    task: TaskMetadata | None = None
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
+    task: Annotated[
+        TaskMetadata | None, Field(description="Give this to get a task at once, and the result later.")
+    ] = None
+    """Give this to get a task at once, and the result later."""

@@ -14,9 +14,19 @@ from ._progress_token import ProgressToken
 
 
 class TaskAugmentedRequestParamsMeta(Model):
-    """Revisions: 2025-11-25."""
+    """The `_meta` of a request that can be run as a task.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#taskaugmentedrequestparams
+    """
 
     __class_name__ = "TaskAugmentedRequestParamsMeta"
     __layout__ = LAYOUTS["TaskAugmentedRequestParamsMeta"]
-    progress_token: Annotated[ProgressToken | None, Field(alias="progressToken")] = None
-    """Wire name: `progressToken`."""
+    progress_token: Annotated[
+        ProgressToken | None,
+        Field(alias="progressToken", description="The token under which progress on a request is reported."),
+    ] = None
+    """The token under which progress on a request is reported.
+
+    Wire name: `progressToken`.
+    """

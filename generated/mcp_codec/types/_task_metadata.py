@@ -4,14 +4,25 @@
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
+from typing import Annotated
+
+from pydantic import Field
+
 from .._layouts import LAYOUTS
 from .._runtime.models.model import Model
 from .._runtime.models.scalars import Integer
 
 
 class TaskMetadata(Model):
-    """Revisions: 2025-11-25."""
+    """Asks for a request to be run as a task.
+
+    Revisions: 2025-11-25. See https://modelcontextprotocol.io/specification/2025-11-25/schema#taskmetadata
+    """
 
     __class_name__ = "TaskMetadata"
     __layout__ = LAYOUTS["TaskMetadata"]
-    ttl: Integer | None = None
+    ttl: Annotated[
+        Integer | None,
+        Field(description="For how many milliseconds from its start the sender would like the task to be kept."),
+    ] = None
+    """For how many milliseconds from its start the sender would like the task to be kept."""

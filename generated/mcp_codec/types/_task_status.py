@@ -7,4 +7,7 @@
 from typing import Literal, TypeAlias
 
 TaskStatus: TypeAlias = Literal["cancelled", "completed", "failed", "input_required", "working"]
-"""Revisions: 2025-11-25."""
+"""Whether a task is running, waiting for input, or over.
+
+Revisions: 2025-11-25. See https://modelcontextprotocol.io/specification/2025-11-25/schema#taskstatus
+"""

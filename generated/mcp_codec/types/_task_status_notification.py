@@ -15,7 +15,11 @@ from ._task_status_notification_params import TaskStatusNotificationParams
 
 
 class TaskStatusNotification(JSONRPCNotification, Notification):
-    """Revisions: 2025-11-25."""
+    """`notifications/tasks/status`: a task has moved on. It need not be sent, so keep polling.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#taskstatusnotification
+    """
 
     __class_name__ = "TaskStatusNotification"
     __layout__ = LAYOUTS["TaskStatusNotification"]

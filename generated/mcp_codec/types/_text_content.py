@@ -16,12 +16,24 @@ from ._annotations import Annotations
 
 
 class TextContent(Annotated):
-    """Revisions: all."""
+    """A block of text.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#textcontent
+    """
 
     __class_name__ = "TextContent"
     __layout__ = LAYOUTS["TextContent"]
-    meta: _Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`. Revisions: 2025-06-18 on."""
-    annotations: Annotations | None = None
+    meta: _Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`. Revisions: 2025-06-18 on.
+    """
+    annotations: _Annotated[
+        Annotations | None, Field(description="Hints to the client on how to use or show this.")
+    ] = None
+    """Hints to the client on how to use or show this."""
     text: str
     type: Literal["text"] = "text"

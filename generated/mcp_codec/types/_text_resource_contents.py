@@ -15,12 +15,21 @@ from ._resource_contents import ResourceContents
 
 
 class TextResourceContents(ResourceContents):
-    """Revisions: all."""
+    """What a text resource holds.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#textresourcecontents
+    """
 
     __class_name__ = "TextResourceContents"
     __layout__ = LAYOUTS["TextResourceContents"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`. Revisions: 2025-06-18 on."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`. Revisions: 2025-06-18 on.
+    """
     mime_type: Annotated[str | None, Field(alias="mimeType")] = None
     """Wire name: `mimeType`."""
     text: str

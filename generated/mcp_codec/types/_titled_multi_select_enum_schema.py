@@ -15,7 +15,11 @@ from ._titled_multi_select_enum_schema_items import TitledMultiSelectEnumSchemaI
 
 
 class TitledMultiSelectEnumSchema(Model):
-    """Revisions: 2025-11-25 on."""
+    """A form's choice of several values, each with a label.
+
+    Revisions: 2025-11-25 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#titledmultiselectenumschema
+    """
 
     __class_name__ = "TitledMultiSelectEnumSchema"
     __layout__ = LAYOUTS["TitledMultiSelectEnumSchema"]

@@ -14,7 +14,11 @@ from ._titled_multi_select_enum_schema_items_any_of_item import TitledMultiSelec
 
 
 class TitledMultiSelectEnumSchemaItems(Model):
-    """Revisions: 2025-11-25 on."""
+    """The labelled values from which several can be chosen.
+
+    Revisions: 2025-11-25 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#titledmultiselectenumschema
+    """
 
     __class_name__ = "TitledMultiSelectEnumSchemaItems"
     __layout__ = LAYOUTS["TitledMultiSelectEnumSchemaItems"]

@@ -9,7 +9,11 @@ from .._runtime.models.model import Model
 
 
 class TitledMultiSelectEnumSchemaItemsAnyOfItem(Model):
-    """Revisions: 2025-11-25 on."""
+    """One value that can be ticked, and its label.
+
+    Revisions: 2025-11-25 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#titledmultiselectenumschema
+    """
 
     __class_name__ = "TitledMultiSelectEnumSchemaItemsAnyOfItem"
     __layout__ = LAYOUTS["TitledMultiSelectEnumSchemaItemsAnyOfItem"]

@@ -14,7 +14,11 @@ from ._titled_single_select_enum_schema_one_of_item import TitledSingleSelectEnu
 
 
 class TitledSingleSelectEnumSchema(Model):
-    """Revisions: 2025-11-25 on."""
+    """A form's choice of one value, where each has a label.
+
+    Revisions: 2025-11-25 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#titledsingleselectenumschema
+    """
 
     __class_name__ = "TitledSingleSelectEnumSchema"
     __layout__ = LAYOUTS["TitledSingleSelectEnumSchema"]

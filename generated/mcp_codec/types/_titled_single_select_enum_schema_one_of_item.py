@@ -9,7 +9,11 @@ from .._runtime.models.model import Model
 
 
 class TitledSingleSelectEnumSchemaOneOfItem(Model):
-    """Revisions: 2025-11-25 on."""
+    """One value that can be picked, and its label.
+
+    Revisions: 2025-11-25 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#titledsingleselectenumschema
+    """
 
     __class_name__ = "TitledSingleSelectEnumSchemaOneOfItem"
     __layout__ = LAYOUTS["TitledSingleSelectEnumSchemaOneOfItem"]

@@ -19,23 +19,53 @@ from ._tool_execution import ToolExecution
 
 
 class Tool(BaseMetadata, Icons):
-    """Revisions: all."""
+    """A function of the server's that a model can call.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#tool
+    """
 
     __class_name__ = "Tool"
     __layout__ = LAYOUTS["Tool"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`. Revisions: 2025-06-18 on."""
-    annotations: ToolAnnotations | None = None
-    """Revisions: 2025-03-26 on."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`. Revisions: 2025-06-18 on.
+    """
+    annotations: Annotated[
+        ToolAnnotations | None, Field(description="What the server claims about the tool's effects.")
+    ] = None
+    """What the server claims about the tool's effects.
+
+    Revisions: 2025-03-26 on.
+    """
     description: str | None = None
-    execution: ToolExecution | None = None
-    """Revisions: 2025-11-25."""
+    execution: Annotated[ToolExecution | None, Field(description="Whether the tool can be run as a task.")] = None
+    """Whether the tool can be run as a task.
+
+    Revisions: 2025-11-25.
+    """
     icons: list[Icon] | None = None
     """Revisions: 2025-11-25 on."""
-    input_schema: Annotated[dict[str, Any], Field(alias="inputSchema")]
-    """Wire name: `inputSchema`."""
-    name: str
-    output_schema: Annotated[dict[str, Any] | None, Field(alias="outputSchema")] = None
-    """Wire name: `outputSchema`. Revisions: 2025-06-18 on."""
-    title: str | None = None
-    """Revisions: 2025-06-18 on."""
+    input_schema: Annotated[dict[str, Any], Field(alias="inputSchema", description="The JSON Schema of the arguments.")]
+    """The JSON Schema of the arguments.
+
+    Wire name: `inputSchema`.
+    """
+    name: Annotated[str, Field(description="The name by which programs refer to it.")]
+    """The name by which programs refer to it."""
+    output_schema: Annotated[
+        dict[str, Any] | None,
+        Field(alias="outputSchema", description="The JSON Schema of the result's structured content."),
+    ] = None
+    """The JSON Schema of the result's structured content.
+
+    Wire name: `outputSchema`. Revisions: 2025-06-18 on.
+    """
+    title: Annotated[str | None, Field(description="The name to show to people.")] = None
+    """The name to show to people.
+
+    Revisions: 2025-06-18 on.
+    """

@@ -13,16 +13,42 @@ from .._runtime.models.model import Model
 
 
 class ToolAnnotations(Model):
-    """Revisions: 2025-03-26 on."""
+    """What a server claims about a tool's effects. Believe it only as far as you trust the server.
+
+    Revisions: 2025-03-26 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#toolannotations
+    """
 
     __class_name__ = "ToolAnnotations"
     __layout__ = LAYOUTS["ToolAnnotations"]
-    destructive_hint: Annotated[bool | None, Field(alias="destructiveHint")] = None
-    """Wire name: `destructiveHint`."""
-    idempotent_hint: Annotated[bool | None, Field(alias="idempotentHint")] = None
-    """Wire name: `idempotentHint`."""
-    open_world_hint: Annotated[bool | None, Field(alias="openWorldHint")] = None
-    """Wire name: `openWorldHint`."""
-    read_only_hint: Annotated[bool | None, Field(alias="readOnlyHint")] = None
-    """Wire name: `readOnlyHint`."""
+    destructive_hint: Annotated[
+        bool | None, Field(alias="destructiveHint", description="The tool may delete or overwrite, and not only add.")
+    ] = None
+    """The tool may delete or overwrite, and not only add.
+
+    Wire name: `destructiveHint`.
+    """
+    idempotent_hint: Annotated[
+        bool | None,
+        Field(alias="idempotentHint", description="A second call with the same arguments changes nothing more."),
+    ] = None
+    """A second call with the same arguments changes nothing more.
+
+    Wire name: `idempotentHint`.
+    """
+    open_world_hint: Annotated[
+        bool | None,
+        Field(
+            alias="openWorldHint", description="The tool reaches beyond a fixed set of things, as a web search does."
+        ),
+    ] = None
+    """The tool reaches beyond a fixed set of things, as a web search does.
+
+    Wire name: `openWorldHint`.
+    """
+    read_only_hint: Annotated[bool | None, Field(alias="readOnlyHint", description="The tool changes nothing.")] = None
+    """The tool changes nothing.
+
+    Wire name: `readOnlyHint`.
+    """
     title: str | None = None

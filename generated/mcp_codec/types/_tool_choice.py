@@ -11,7 +11,10 @@ from .._runtime.models.model import Model
 
 
 class ToolChoice(Model):
-    """Revisions: 2025-11-25 on."""
+    """Whether the client's model may, must or must not call tools.
+
+    Revisions: 2025-11-25 on. See https://modelcontextprotocol.io/specification/2026-07-28/schema#toolchoice
+    """
 
     __class_name__ = "ToolChoice"
     __layout__ = LAYOUTS["ToolChoice"]

@@ -13,9 +13,18 @@ from .._runtime.models.model import Model
 
 
 class ToolExecution(Model):
-    """Revisions: 2025-11-25."""
+    """How a tool can be run.
+
+    Revisions: 2025-11-25. See https://modelcontextprotocol.io/specification/2025-11-25/schema#toolexecution
+    """
 
     __class_name__ = "ToolExecution"
     __layout__ = LAYOUTS["ToolExecution"]
-    task_support: Annotated[Literal["forbidden", "optional", "required"] | None, Field(alias="taskSupport")] = None
-    """Wire name: `taskSupport`."""
+    task_support: Annotated[
+        Literal["forbidden", "optional", "required"] | None,
+        Field(alias="taskSupport", description="Whether running the tool as a task is forbidden, allowed or required."),
+    ] = None
+    """Whether running the tool as a task is forbidden, allowed or required.
+
+    Wire name: `taskSupport`.
+    """

@@ -13,7 +13,10 @@ from .._runtime.models.model import Model
 
 
 class ToolInputSchema(Model):
-    """Revisions: all."""
+    """The JSON Schema of a tool's arguments, which are always an object.
+
+    Revisions: all. See https://modelcontextprotocol.io/specification/2026-07-28/schema#tool
+    """
 
     __class_name__ = "ToolInputSchema"
     __layout__ = LAYOUTS["ToolInputSchema"]

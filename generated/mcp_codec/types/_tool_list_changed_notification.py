@@ -15,7 +15,11 @@ from ._notification_params import NotificationParams
 
 
 class ToolListChangedNotification(JSONRPCNotification, Notification):
-    """Revisions: all."""
+    """`notifications/tools/list_changed`: the client should list the tools again.
+
+    Revisions: all. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#toollistchangednotification
+    """
 
     __class_name__ = "ToolListChangedNotification"
     __layout__ = LAYOUTS["ToolListChangedNotification"]

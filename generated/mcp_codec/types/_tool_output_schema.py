@@ -13,7 +13,10 @@ from .._runtime.models.model import Model
 
 
 class ToolOutputSchema(Model):
-    """Revisions: 2025-06-18 on."""
+    """The JSON Schema of a tool's structured content.
+
+    Revisions: 2025-06-18 on. See https://modelcontextprotocol.io/specification/2026-07-28/schema#tool
+    """
 
     __class_name__ = "ToolOutputSchema"
     __layout__ = LAYOUTS["ToolOutputSchema"]

@@ -14,17 +14,44 @@ from ._content_block import ContentBlock
 
 
 class ToolResultContent(Model):
-    """Revisions: 2025-11-25 on."""
+    """A block that hands a model the result of a tool call that it made.
+
+    Revisions: 2025-11-25 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#toolresultcontent
+    """
 
     __class_name__ = "ToolResultContent"
     __layout__ = LAYOUTS["ToolResultContent"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     content: list[ContentBlock]
-    is_error: Annotated[bool | None, Field(alias="isError")] = None
-    """Wire name: `isError`."""
-    structured_content: Annotated[Any, Field(alias="structuredContent")] = None
-    """Wire name: `structuredContent`."""
-    tool_use_id: Annotated[str, Field(alias="toolUseId")]
-    """Wire name: `toolUseId`."""
+    is_error: Annotated[
+        bool | None, Field(alias="isError", description="True if the tool failed. The content then says how.")
+    ] = None
+    """True if the tool failed. The content then says how.
+
+    Wire name: `isError`.
+    """
+    structured_content: Annotated[
+        Any,
+        Field(
+            alias="structuredContent",
+            description="The result as JSON, which must satisfy the tool's `output_schema` if it has one.",
+        ),
+    ] = None
+    """The result as JSON, which must satisfy the tool's `output_schema` if it has one.
+
+    Wire name: `structuredContent`.
+    """
+    tool_use_id: Annotated[str, Field(alias="toolUseId", description="The `id` of the call that this answers.")]
+    """The `id` of the call that this answers.
+
+    Wire name: `toolUseId`.
+    """
     type: Literal["tool_result"] = "tool_result"

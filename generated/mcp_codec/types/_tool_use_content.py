@@ -13,13 +13,25 @@ from .._runtime.models.model import Model
 
 
 class ToolUseContent(Model):
-    """Revisions: 2025-11-25 on."""
+    """A block in which a model calls a tool.
+
+    Revisions: 2025-11-25 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#toolusecontent
+    """
 
     __class_name__ = "ToolUseContent"
     __layout__ = LAYOUTS["ToolUseContent"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
-    id: str
-    input: dict[str, Any]
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
+    id: Annotated[str, Field(description="The result of this call refers to it by this.")]
+    """The result of this call refers to it by this."""
+    input: Annotated[dict[str, Any], Field(description="The arguments.")]
+    """The arguments."""
     name: str
     type: Literal["tool_use"] = "tool_use"

@@ -16,7 +16,11 @@ from ._unsubscribe_request_params import UnsubscribeRequestParams
 
 
 class UnsubscribeRequest(JSONRPCRequest, Request):
-    """Revisions: 2024-11-05 to 2025-11-25."""
+    """`resources/unsubscribe`: the client stops watching a resource.
+
+    Revisions: 2024-11-05 to 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#unsubscriberequest
+    """
 
     __class_name__ = "UnsubscribeRequest"
     __layout__ = LAYOUTS["UnsubscribeRequest"]

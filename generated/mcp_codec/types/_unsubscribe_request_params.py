@@ -15,10 +15,20 @@ from ._resource_request_params import ResourceRequestParams
 
 
 class UnsubscribeRequestParams(ResourceRequestParams):
-    """Revisions: 2024-11-05 to 2025-11-25."""
+    """Which resource to stop watching.
+
+    Revisions: 2024-11-05 to 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#unsubscriberequestparams
+    """
 
     __class_name__ = "UnsubscribeRequestParams"
     __layout__ = LAYOUTS["UnsubscribeRequestParams"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
-    """Wire name: `_meta`."""
+    meta: Annotated[
+        dict[str, Any] | None,
+        Field(alias="_meta", description="Further data, under keys that the protocol or a vendor defines."),
+    ] = None
+    """Further data, under keys that the protocol or a vendor defines.
+
+    Wire name: `_meta`.
+    """
     uri: str

@@ -14,9 +14,19 @@ from ._progress_token import ProgressToken
 
 
 class UnsubscribeRequestParamsMeta(Model):
-    """Revisions: 2025-11-25."""
+    """The `_meta` of `resources/unsubscribe`.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#unsubscriberequestparams
+    """
 
     __class_name__ = "UnsubscribeRequestParamsMeta"
     __layout__ = LAYOUTS["UnsubscribeRequestParamsMeta"]
-    progress_token: Annotated[ProgressToken | None, Field(alias="progressToken")] = None
-    """Wire name: `progressToken`."""
+    progress_token: Annotated[
+        ProgressToken | None,
+        Field(alias="progressToken", description="The token under which progress on a request is reported."),
+    ] = None
+    """The token under which progress on a request is reported.
+
+    Wire name: `progressToken`.
+    """

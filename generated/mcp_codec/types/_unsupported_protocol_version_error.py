@@ -15,7 +15,11 @@ from ._unsupported_protocol_version_error_error import UnsupportedProtocolVersio
 
 
 class UnsupportedProtocolVersionError(JSONRPCErrorResponse):
-    """Revisions: 2026-07-28 on."""
+    """The error response to a request in a revision that the server does not speak.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#unsupportedprotocolversionerror
+    """
 
     __class_name__ = "UnsupportedProtocolVersionError"
     __layout__ = LAYOUTS["UnsupportedProtocolVersionError"]

@@ -8,6 +8,8 @@
 
 from typing import Annotated, Literal
 
+from pydantic import Field
+
 from .._layouts import LAYOUTS
 from .._runtime.models.scalars import Among
 from ._error import Error
@@ -15,10 +17,17 @@ from ._unsupported_protocol_version_error_error_data import UnsupportedProtocolV
 
 
 class UnsupportedProtocolVersionErrorError(Error):
-    """Revisions: 2026-07-28 on."""
+    """The `error` of an `UnsupportedProtocolVersionError`, with its code filled in.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#unsupportedprotocolversionerror
+    """
 
     __class_name__ = "UnsupportedProtocolVersionErrorError"
     __layout__ = LAYOUTS["UnsupportedProtocolVersionErrorError"]
     code: Annotated[Literal[-32022], Among(-32022)] = -32022
-    data: UnsupportedProtocolVersionErrorErrorData
+    data: Annotated[
+        UnsupportedProtocolVersionErrorErrorData, Field(description="Any details that the sender wants to add.")
+    ]
+    """Any details that the sender wants to add."""
     message: str

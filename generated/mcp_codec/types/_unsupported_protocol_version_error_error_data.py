@@ -9,7 +9,11 @@ from .._runtime.models.model import Model
 
 
 class UnsupportedProtocolVersionErrorErrorData(Model):
-    """Revisions: 2026-07-28 on."""
+    """The revision that was asked for, and those that would do.
+
+    Revisions: 2026-07-28 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#unsupportedprotocolversionerror
+    """
 
     __class_name__ = "UnsupportedProtocolVersionErrorErrorData"
     __layout__ = LAYOUTS["UnsupportedProtocolVersionErrorErrorData"]

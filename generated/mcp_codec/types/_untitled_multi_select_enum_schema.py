@@ -15,7 +15,11 @@ from ._untitled_multi_select_enum_schema_items import UntitledMultiSelectEnumSch
 
 
 class UntitledMultiSelectEnumSchema(Model):
-    """Revisions: 2025-11-25 on."""
+    """A form's choice of several values, which are shown as they are.
+
+    Revisions: 2025-11-25 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#untitledmultiselectenumschema
+    """
 
     __class_name__ = "UntitledMultiSelectEnumSchema"
     __layout__ = LAYOUTS["UntitledMultiSelectEnumSchema"]

@@ -11,7 +11,11 @@ from .._runtime.models.model import Model
 
 
 class UntitledMultiSelectEnumSchemaItems(Model):
-    """Revisions: 2025-11-25 on."""
+    """The bare values from which several can be chosen.
+
+    Revisions: 2025-11-25 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#untitledmultiselectenumschema
+    """
 
     __class_name__ = "UntitledMultiSelectEnumSchemaItems"
     __layout__ = LAYOUTS["UntitledMultiSelectEnumSchemaItems"]

@@ -11,7 +11,11 @@ from .._runtime.models.model import Model
 
 
 class UntitledSingleSelectEnumSchema(Model):
-    """Revisions: 2025-11-25 on."""
+    """A form's choice of one value, where each is shown as it is.
+
+    Revisions: 2025-11-25 on. See
+    https://modelcontextprotocol.io/specification/2026-07-28/schema#untitledsingleselectenumschema
+    """
 
     __class_name__ = "UntitledSingleSelectEnumSchema"
     __layout__ = LAYOUTS["UntitledSingleSelectEnumSchema"]

@@ -15,7 +15,11 @@ from ._url_elicitation_required_error_error import URLElicitationRequiredErrorEr
 
 
 class URLElicitationRequiredError(JSONRPCErrorResponse):
-    """Revisions: 2025-11-25."""
+    """The error response to a request that cannot go on until the user has visited a web page.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#urlelicitationrequirederror
+    """
 
     __class_name__ = "URLElicitationRequiredError"
     __layout__ = LAYOUTS["URLElicitationRequiredError"]

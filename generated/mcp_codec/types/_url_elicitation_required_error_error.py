@@ -8,6 +8,8 @@
 
 from typing import Annotated, Literal
 
+from pydantic import Field
+
 from .._layouts import LAYOUTS
 from .._runtime.models.scalars import Among
 from ._error import Error
@@ -15,10 +17,17 @@ from ._url_elicitation_required_error_error_data import URLElicitationRequiredEr
 
 
 class URLElicitationRequiredErrorError(Error):
-    """Revisions: 2025-11-25."""
+    """The `error` of a `URLElicitationRequiredError`, with its code filled in.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#urlelicitationrequirederror
+    """
 
     __class_name__ = "URLElicitationRequiredErrorError"
     __layout__ = LAYOUTS["URLElicitationRequiredErrorError"]
     code: Annotated[Literal[-32042], Among(-32042)] = -32042
-    data: URLElicitationRequiredErrorErrorData
+    data: Annotated[
+        URLElicitationRequiredErrorErrorData, Field(description="Any details that the sender wants to add.")
+    ]
+    """Any details that the sender wants to add."""
     message: str

@@ -10,7 +10,11 @@ from ._elicit_request_url_params import ElicitRequestURLParams
 
 
 class URLElicitationRequiredErrorErrorData(Model):
-    """Revisions: 2025-11-25."""
+    """The pages that the user must visit first.
+
+    Revisions: 2025-11-25. See
+    https://modelcontextprotocol.io/specification/2025-11-25/schema#urlelicitationrequirederror
+    """
 
     __class_name__ = "URLElicitationRequiredErrorErrorData"
     __layout__ = LAYOUTS["URLElicitationRequiredErrorErrorData"]

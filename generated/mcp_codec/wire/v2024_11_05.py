@@ -142,43 +142,59 @@ from typing_extensions import NotRequired, TypeAliasType, TypedDict
 
 
 class BlobResourceContents(TypedDict):
+    """What a binary resource holds, as base64."""
+
     blob: str
     mimeType: NotRequired[str]
     uri: str
 
 
 class CallToolRequestParams(TypedDict):
+    """Which tool to run, and with what arguments."""
+
     arguments: NotRequired[dict[str, Any]]
     name: str
 
 
 class CallToolRequest(TypedDict):
+    """`tools/call`: the client runs one of the server's tools."""
+
     method: Literal["tools/call"]
     params: CallToolRequestParams
 
 
 class ClientCapabilitiesRoots(TypedDict):
+    """The client can say which folders and files the server should work in."""
+
     listChanged: NotRequired[bool]
 
 
 class ClientCapabilities(TypedDict):
+    """The optional features that a client has. A feature is on if its field is there."""
+
     experimental: NotRequired[dict[str, dict[str, Any]]]
     roots: NotRequired[ClientCapabilitiesRoots]
     sampling: NotRequired[dict[str, Any]]
 
 
 class CompleteRequestParamsArgument(TypedDict):
+    """The argument that is being typed, with its text so far."""
+
     name: str
     value: str
 
 
 class CompleteResultCompletion(TypedDict):
+    """Up to 100 suggestions, and whether there are others."""
+
     hasMore: NotRequired[bool]
     total: NotRequired[int]
     values: list[str]
 
 
 class CompleteResult(TypedDict):
+    """The server's suggestions for an argument."""
+
     _meta: NotRequired[dict[str, Any]]
     completion: CompleteResultCompletion
 
@@ -190,88 +206,126 @@ Document: TypeAlias = Any
 
 
 class GetPromptRequestParams(TypedDict):
+    """Which prompt to fill in, and with what."""
+
     arguments: NotRequired[dict[str, str]]
     name: str
 
 
 class GetPromptRequest(TypedDict):
+    """`prompts/get`: the client has the server fill in one of its prompts."""
+
     method: Literal["prompts/get"]
     params: GetPromptRequestParams
 
 
 class Implementation(TypedDict):
+    """Who a client or a server is: the program's name and version."""
+
     name: str
     version: str
 
 
 class InitializeRequestParams(TypedDict):
+    """The client's half of the handshake."""
+
     capabilities: ClientCapabilities
     clientInfo: Implementation
     protocolVersion: str
 
 
 class InitializeRequest(TypedDict):
+    """`initialize`: the client opens a connection, and offers a revision."""
+
     method: Literal["initialize"]
     params: InitializeRequestParams
 
 
 class InitializedNotificationParams(TypedDict):
+    """The params of a notification that has only `_meta`."""
+
     _meta: NotRequired[dict[str, Any]]
 
 
 class InitializedNotification(TypedDict):
+    """`notifications/initialized`: the client has accepted the handshake, and work can start."""
+
     method: Literal["notifications/initialized"]
     params: NotRequired[InitializedNotificationParams]
 
 
 class JSONRPCErrorError(TypedDict):
+    """Why a request failed."""
+
     code: int
     data: NotRequired[Any]
     message: str
 
 
 class JSONRPCNotificationParams(TypedDict):
+    """What the params of every notification have in common."""
+
     _meta: NotRequired[dict[str, Any]]
 
 
 class JSONRPCNotification(TypedDict):
+    """A message that gets no answer. The package exports it as `Notification`, and each known method has a
+    subclass.
+    """
+
     jsonrpc: Literal["2.0"]
     method: str
     params: NotRequired[JSONRPCNotificationParams]
 
 
 class ListPromptsRequestParams(TypedDict):
+    """Which page of a list to get."""
+
     cursor: NotRequired[str]
 
 
 class ListPromptsRequest(TypedDict):
+    """`prompts/list`: the client asks which prompts a server has."""
+
     method: Literal["prompts/list"]
     params: NotRequired[ListPromptsRequestParams]
 
 
 class ListResourceTemplatesRequestParams(TypedDict):
+    """Which page of a list to get."""
+
     cursor: NotRequired[str]
 
 
 class ListResourceTemplatesRequest(TypedDict):
+    """`resources/templates/list`: the client asks which patterns of URIs a server can read."""
+
     method: Literal["resources/templates/list"]
     params: NotRequired[ListResourceTemplatesRequestParams]
 
 
 class ListResourcesRequestParams(TypedDict):
+    """Which page of a list to get."""
+
     cursor: NotRequired[str]
 
 
 class ListResourcesRequest(TypedDict):
+    """`resources/list`: the client asks which resources a server has."""
+
     method: Literal["resources/list"]
     params: NotRequired[ListResourcesRequestParams]
 
 
 class ListToolsRequestParams(TypedDict):
+    """Which page of a list to get."""
+
     cursor: NotRequired[str]
 
 
 class ListToolsRequest(TypedDict):
+    """`tools/list`: the client asks which tools a server has."""
+
     method: Literal["tools/list"]
     params: NotRequired[ListToolsRequestParams]
 
@@ -280,21 +334,29 @@ LoggingLevel: TypeAlias = Literal["alert", "critical", "debug", "emergency", "er
 
 
 class LoggingMessageNotificationParams(TypedDict):
+    """A log entry, with its level and where it came from."""
+
     data: Any
     level: LoggingLevel
     logger: NotRequired[str]
 
 
 class LoggingMessageNotification(TypedDict):
+    """`notifications/message`: one entry of the server's log."""
+
     method: Literal["notifications/message"]
     params: LoggingMessageNotificationParams
 
 
 class ModelHint(TypedDict):
+    """A model that the server would like. The client may pick a similar one."""
+
     name: NotRequired[str]
 
 
 class ModelPreferences(TypedDict):
+    """What matters to the server when the client picks a model. The client is free to ignore it."""
+
     costPriority: NotRequired[float]
     hints: NotRequired[list[ModelHint]]
     intelligencePriority: NotRequired[float]
@@ -302,24 +364,34 @@ class ModelPreferences(TypedDict):
 
 
 class NotificationParams(TypedDict):
+    """The params of a notification that has only `_meta`."""
+
     _meta: NotRequired[dict[str, Any]]
 
 
 class Notification(TypedDict):
+    """The base of every notification, for `isinstance`. To send one, use the package's own `Notification`."""
+
     method: str
     params: NotRequired[NotificationParams]
 
 
 class PaginatedRequestParams(TypedDict):
+    """Which page of a list to get."""
+
     cursor: NotRequired[str]
 
 
 class PaginatedRequest(TypedDict):
+    """Any request for a list that comes in pages."""
+
     method: str
     params: NotRequired[PaginatedRequestParams]
 
 
 class PaginatedResult(TypedDict):
+    """Any result that is one page of a list."""
+
     _meta: NotRequired[dict[str, Any]]
     nextCursor: NotRequired[str]
 
@@ -328,87 +400,123 @@ ProgressToken: TypeAlias = str | int
 
 
 class ProgressNotificationParams(TypedDict):
+    """How much of a request's work is done, and out of how much."""
+
     progress: float
     progressToken: ProgressToken
     total: NotRequired[float]
 
 
 class ProgressNotification(TypedDict):
+    """`notifications/progress`: how far the work on a request has come."""
+
     method: Literal["notifications/progress"]
     params: ProgressNotificationParams
 
 
 class PingRequestParamsMeta(TypedDict):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class PingRequestParams(TypedDict):
+    """The params of a request that has only `_meta`."""
+
     _meta: NotRequired[PingRequestParamsMeta]
 
 
 class PingRequest(TypedDict):
+    """`ping`: either side checks that the other still answers."""
+
     method: Literal["ping"]
     params: NotRequired[PingRequestParams]
 
 
 class ListRootsRequestParamsMeta(TypedDict):
+    """A `_meta` object: further data under keys that the protocol or a vendor defines."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class ListRootsRequestParams(TypedDict):
+    """The params of `roots/list`, which hold only `_meta`."""
+
     _meta: NotRequired[ListRootsRequestParamsMeta]
 
 
 class ListRootsRequest(TypedDict):
+    """`roots/list`: the server asks which folders and files it should work in."""
+
     method: Literal["roots/list"]
     params: NotRequired[ListRootsRequestParams]
 
 
 class JSONRPCRequestParamsMeta(TypedDict):
+    """The `_meta` of any request."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class JSONRPCRequestParams(TypedDict):
+    """What the params of every request have in common."""
+
     _meta: NotRequired[JSONRPCRequestParamsMeta]
 
 
 class PromptArgument(TypedDict):
+    """A blank in a prompt, for the user to fill in."""
+
     description: NotRequired[str]
     name: str
     required: NotRequired[bool]
 
 
 class Prompt(TypedDict):
+    """A template for messages to a model, which a user can pick."""
+
     arguments: NotRequired[list[PromptArgument]]
     description: NotRequired[str]
     name: str
 
 
 class ListPromptsResult(TypedDict):
+    """One page of a server's prompts."""
+
     _meta: NotRequired[dict[str, Any]]
     nextCursor: NotRequired[str]
     prompts: list[Prompt]
 
 
 class PromptListChangedNotificationParams(TypedDict):
+    """The params of a notification that has only `_meta`."""
+
     _meta: NotRequired[dict[str, Any]]
 
 
 class PromptListChangedNotification(TypedDict):
+    """`notifications/prompts/list_changed`: the client should list the prompts again."""
+
     method: Literal["notifications/prompts/list_changed"]
     params: NotRequired[PromptListChangedNotificationParams]
 
 
 class PromptReference(TypedDict):
+    """Names the prompt whose argument is being completed."""
+
     name: str
     type: Literal["ref/prompt"]
 
 
 class ReadResourceRequestParams(TypedDict):
+    """Which resource to read."""
+
     uri: str
 
 
 class ReadResourceRequest(TypedDict):
+    """`resources/read`: the client gets what a URI holds."""
+
     method: Literal["resources/read"]
     params: ReadResourceRequestParams
 
@@ -417,6 +525,10 @@ RequestId: TypeAlias = str | int
 
 
 class JSONRPCRequest(TypedDict):
+    """A message that awaits an answer. The package exports it as `Request`, and each known method has a
+    subclass.
+    """
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: str
@@ -424,77 +536,109 @@ class JSONRPCRequest(TypedDict):
 
 
 class JSONRPCError(TypedDict):
+    """The answer to a request that failed. The package exports it as `ErrorResponse`."""
+
     error: JSONRPCErrorError
     id: RequestId
     jsonrpc: Literal["2.0"]
 
 
 class CancelledNotificationParams(TypedDict):
+    """Which request is withdrawn, and why."""
+
     reason: NotRequired[str]
     requestId: RequestId
 
 
 class CancelledNotification(TypedDict):
+    """`notifications/cancelled`: the answer to a request is no longer wanted."""
+
     method: Literal["notifications/cancelled"]
     params: CancelledNotificationParams
 
 
 class RequestParamsMeta(TypedDict):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class RequestParams(TypedDict):
+    """The params of a request that has only `_meta`."""
+
     _meta: NotRequired[RequestParamsMeta]
 
 
 class Request(TypedDict):
+    """The base of every request, for `isinstance`. To send one, use the package's own `Request`."""
+
     method: str
     params: NotRequired[RequestParams]
 
 
 class ResourceContents(TypedDict):
+    """The base of a resource's text and binary contents."""
+
     mimeType: NotRequired[str]
     uri: str
 
 
 class ResourceListChangedNotificationParams(TypedDict):
+    """The params of a notification that has only `_meta`."""
+
     _meta: NotRequired[dict[str, Any]]
 
 
 class ResourceListChangedNotification(TypedDict):
+    """`notifications/resources/list_changed`: the client should list the resources again."""
+
     method: Literal["notifications/resources/list_changed"]
     params: NotRequired[ResourceListChangedNotificationParams]
 
 
 class ResourceReference(TypedDict):
+    """Names the resource template whose variable is being completed."""
+
     type: Literal["ref/resource"]
     uri: str
 
 
 class CompleteRequestParams(TypedDict):
+    """The argument to suggest values for, and the prompt or template that it belongs to."""
+
     argument: CompleteRequestParamsArgument
     ref: PromptReference | ResourceReference
 
 
 class CompleteRequest(TypedDict):
+    """`completion/complete`: the client wants suggestions for an argument that the user is typing."""
+
     method: Literal["completion/complete"]
     params: CompleteRequestParams
 
 
 class ResourceUpdatedNotificationParams(TypedDict):
+    """Which resource changed."""
+
     uri: str
 
 
 class ResourceUpdatedNotification(TypedDict):
+    """`notifications/resources/updated`: a resource that the client watches is no longer what it was."""
+
     method: Literal["notifications/resources/updated"]
     params: ResourceUpdatedNotificationParams
 
 
 class Result(TypedDict):
+    """The base of every result. On its own it is the empty one, which answers `ping` and the like."""
+
     _meta: NotRequired[dict[str, Any]]
 
 
 class JSONRPCResponse(TypedDict):
+    """The answer to a request that succeeded. The package exports it as `Response`."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     result: Result
@@ -510,11 +654,15 @@ Role: TypeAlias = Literal["assistant", "user"]
 
 
 class ResourceTemplateAnnotations(TypedDict):
+    """Hints to the client on whom a piece of content is for, how much it matters, and how fresh it is."""
+
     audience: NotRequired[list[Role]]
     priority: NotRequired[float]
 
 
 class ResourceTemplate(TypedDict):
+    """A family of resources whose URIs follow one pattern."""
+
     annotations: NotRequired[ResourceTemplateAnnotations]
     description: NotRequired[str]
     mimeType: NotRequired[str]
@@ -523,17 +671,23 @@ class ResourceTemplate(TypedDict):
 
 
 class ListResourceTemplatesResult(TypedDict):
+    """One page of a server's resource templates."""
+
     _meta: NotRequired[dict[str, Any]]
     nextCursor: NotRequired[str]
     resourceTemplates: list[ResourceTemplate]
 
 
 class ResourceAnnotations(TypedDict):
+    """Hints to the client on whom a piece of content is for, how much it matters, and how fresh it is."""
+
     audience: NotRequired[list[Role]]
     priority: NotRequired[float]
 
 
 class Resource(TypedDict):
+    """Something that the server can read for the client, such as a file or a record."""
+
     annotations: NotRequired[ResourceAnnotations]
     description: NotRequired[str]
     mimeType: NotRequired[str]
@@ -543,17 +697,23 @@ class Resource(TypedDict):
 
 
 class ListResourcesResult(TypedDict):
+    """One page of a server's resources."""
+
     _meta: NotRequired[dict[str, Any]]
     nextCursor: NotRequired[str]
     resources: list[Resource]
 
 
 class ImageContentAnnotations(TypedDict):
+    """Hints to the client on whom a piece of content is for, how much it matters, and how fresh it is."""
+
     audience: NotRequired[list[Role]]
     priority: NotRequired[float]
 
 
 class ImageContent(TypedDict):
+    """A block that holds a picture, as base64."""
+
     annotations: NotRequired[ImageContentAnnotations]
     data: str
     mimeType: str
@@ -561,34 +721,48 @@ class ImageContent(TypedDict):
 
 
 class EmbeddedResourceAnnotations(TypedDict):
+    """Hints to the client on whom a piece of content is for, how much it matters, and how fresh it is."""
+
     audience: NotRequired[list[Role]]
     priority: NotRequired[float]
 
 
 class AnnotatedAnnotations(TypedDict):
+    """Hints to the client on whom a piece of content is for, how much it matters, and how fresh it is."""
+
     audience: NotRequired[list[Role]]
     priority: NotRequired[float]
 
 
 class Annotated(TypedDict):
+    """Anything that can carry hints for the client."""
+
     annotations: NotRequired[AnnotatedAnnotations]
 
 
 class Root(TypedDict):
+    """A folder or file that the server is meant to work in."""
+
     name: NotRequired[str]
     uri: str
 
 
 class ListRootsResult(TypedDict):
+    """The folders and files that the client offers to the server."""
+
     _meta: NotRequired[dict[str, Any]]
     roots: list[Root]
 
 
 class RootsListChangedNotificationParams(TypedDict):
+    """The params of a notification that has only `_meta`."""
+
     _meta: NotRequired[dict[str, Any]]
 
 
 class RootsListChangedNotification(TypedDict):
+    """`notifications/roots/list_changed`: the server should list the roots again."""
+
     method: Literal["notifications/roots/list_changed"]
     params: NotRequired[RootsListChangedNotificationParams]
 
@@ -599,19 +773,27 @@ ClientNotification: TypeAlias = (
 
 
 class ServerCapabilitiesPrompts(TypedDict):
+    """The server has prompts."""
+
     listChanged: NotRequired[bool]
 
 
 class ServerCapabilitiesResources(TypedDict):
+    """The server has resources."""
+
     listChanged: NotRequired[bool]
     subscribe: NotRequired[bool]
 
 
 class ServerCapabilitiesTools(TypedDict):
+    """The server has tools."""
+
     listChanged: NotRequired[bool]
 
 
 class ServerCapabilities(TypedDict):
+    """The optional features that a server has. A feature is on if its field is there."""
+
     experimental: NotRequired[dict[str, dict[str, Any]]]
     logging: NotRequired[dict[str, Any]]
     prompts: NotRequired[ServerCapabilitiesPrompts]
@@ -620,6 +802,8 @@ class ServerCapabilities(TypedDict):
 
 
 class InitializeResult(TypedDict):
+    """The server's half of the handshake. It settles the revision."""
+
     _meta: NotRequired[dict[str, Any]]
     capabilities: ServerCapabilities
     instructions: NotRequired[str]
@@ -628,40 +812,56 @@ class InitializeResult(TypedDict):
 
 
 class SetLevelRequestParams(TypedDict):
+    """The least serious level to be sent."""
+
     level: LoggingLevel
 
 
 class SetLevelRequest(TypedDict):
+    """`logging/setLevel`: the client says how much of the server's log it wants."""
+
     method: Literal["logging/setLevel"]
     params: SetLevelRequestParams
 
 
 class SubscribeRequestParams(TypedDict):
+    """Which resource to watch."""
+
     uri: str
 
 
 class SubscribeRequest(TypedDict):
+    """`resources/subscribe`: the client starts to watch a resource."""
+
     method: Literal["resources/subscribe"]
     params: SubscribeRequestParams
 
 
 class TextContentAnnotations(TypedDict):
+    """Hints to the client on whom a piece of content is for, how much it matters, and how fresh it is."""
+
     audience: NotRequired[list[Role]]
     priority: NotRequired[float]
 
 
 class TextContent(TypedDict):
+    """A block of text."""
+
     annotations: NotRequired[TextContentAnnotations]
     text: str
     type: Literal["text"]
 
 
 class SamplingMessage(TypedDict):
+    """One turn of the conversation that the client's model is to go on with."""
+
     content: TextContent | ImageContent
     role: Role
 
 
 class CreateMessageRequestParams(TypedDict):
+    """The conversation for the model to go on with, and how it should be run."""
+
     includeContext: NotRequired[Literal["allServers", "none", "thisServer"]]
     maxTokens: int
     messages: list[SamplingMessage]
@@ -673,6 +873,8 @@ class CreateMessageRequestParams(TypedDict):
 
 
 class CreateMessageRequest(TypedDict):
+    """`sampling/createMessage`: the server asks for a reply from the client's language model."""
+
     method: Literal["sampling/createMessage"]
     params: CreateMessageRequestParams
 
@@ -681,6 +883,8 @@ ServerRequest: TypeAlias = PingRequest | CreateMessageRequest | ListRootsRequest
 
 
 class CreateMessageResult(TypedDict):
+    """The reply of the client's language model."""
+
     _meta: NotRequired[dict[str, Any]]
     content: TextContent | ImageContent
     model: str
@@ -692,52 +896,72 @@ ClientResult: TypeAlias = Result | CreateMessageResult | ListRootsResult
 
 
 class TextResourceContents(TypedDict):
+    """What a text resource holds."""
+
     mimeType: NotRequired[str]
     text: str
     uri: str
 
 
 class ReadResourceResult(TypedDict):
+    """What a resource holds. A folder, say, gives several parts."""
+
     _meta: NotRequired[dict[str, Any]]
     contents: list[TextResourceContents | BlobResourceContents]
 
 
 class EmbeddedResource(TypedDict):
+    """A block that holds a resource's contents, so that the client need not read it."""
+
     annotations: NotRequired[EmbeddedResourceAnnotations]
     resource: TextResourceContents | BlobResourceContents
     type: Literal["resource"]
 
 
 class PromptMessage(TypedDict):
+    """One turn of a prompt's conversation."""
+
     content: TextContent | ImageContent | EmbeddedResource
     role: Role
 
 
 class GetPromptResult(TypedDict):
+    """A prompt that is filled in, as messages for a model."""
+
     _meta: NotRequired[dict[str, Any]]
     description: NotRequired[str]
     messages: list[PromptMessage]
 
 
 class CallToolResult(TypedDict):
+    """What a tool gave back. A tool that failed says so here, where the model can read it, and not with an error
+    response.
+    """
+
     _meta: NotRequired[dict[str, Any]]
     content: list[TextContent | ImageContent | EmbeddedResource]
     isError: NotRequired[bool]
 
 
 class ToolInputSchema(TypedDict):
+    """The JSON Schema of a tool's arguments, which are always an object."""
+
     properties: NotRequired[dict[str, dict[str, Any] | bool]]
     required: NotRequired[list[str]]
     type: Literal["object"]
 
 
 class Tool(TypedDict):
+    """A function of the server's that a model can call."""
+
     description: NotRequired[str]
     inputSchema: ToolInputSchema
     name: str
 
 
 class ListToolsResult(TypedDict):
+    """One page of a server's tools."""
+
     _meta: NotRequired[dict[str, Any]]
     nextCursor: NotRequired[str]
     tools: list[Tool]
@@ -758,10 +982,14 @@ ServerResult: TypeAlias = (
 
 
 class ToolListChangedNotificationParams(TypedDict):
+    """The params of a notification that has only `_meta`."""
+
     _meta: NotRequired[dict[str, Any]]
 
 
 class ToolListChangedNotification(TypedDict):
+    """`notifications/tools/list_changed`: the client should list the tools again."""
+
     method: Literal["notifications/tools/list_changed"]
     params: NotRequired[ToolListChangedNotificationParams]
 
@@ -778,10 +1006,14 @@ ServerNotification: TypeAlias = (
 
 
 class UnsubscribeRequestParams(TypedDict):
+    """Which resource to stop watching."""
+
     uri: str
 
 
 class UnsubscribeRequest(TypedDict):
+    """`resources/unsubscribe`: the client stops watching a resource."""
+
     method: Literal["resources/unsubscribe"]
     params: UnsubscribeRequestParams
 

@@ -205,11 +205,15 @@ from typing_extensions import NotRequired, TypeAliasType, TypedDict
 
 
 class BaseMetadata(TypedDict):
+    """Anything with a name for programs, and perhaps a title for people."""
+
     name: str
     title: NotRequired[str]
 
 
 class BlobResourceContents(TypedDict):
+    """What a binary resource holds, as base64."""
+
     _meta: NotRequired[dict[str, Any]]
     blob: str
     mimeType: NotRequired[str]
@@ -217,6 +221,8 @@ class BlobResourceContents(TypedDict):
 
 
 class BooleanSchema(TypedDict):
+    """A yes-or-no field of a form."""
+
     default: NotRequired[bool]
     description: NotRequired[str]
     title: NotRequired[str]
@@ -224,32 +230,46 @@ class BooleanSchema(TypedDict):
 
 
 class CancelTaskRequestParams(TypedDict):
+    """Which task to stop."""
+
     taskId: str
 
 
 class ClientCapabilitiesElicitation(TypedDict):
+    """The ways in which the client can put a question to its user. With neither field, it has forms."""
+
     form: NotRequired[dict[str, Any]]
     url: NotRequired[dict[str, Any]]
 
 
 class ClientCapabilitiesRoots(TypedDict):
+    """The client can say which folders and files the server should work in."""
+
     listChanged: NotRequired[bool]
 
 
 class ClientCapabilitiesSampling(TypedDict):
+    """The client can run a language model for the server."""
+
     context: NotRequired[dict[str, Any]]
     tools: NotRequired[dict[str, Any]]
 
 
 class ClientCapabilitiesTasksRequestsElicitation(TypedDict):
+    """The questions to the user that can run as tasks."""
+
     create: NotRequired[dict[str, Any]]
 
 
 class ClientCapabilitiesTasksRequestsSampling(TypedDict):
+    """The requests for a model's reply that can run as tasks."""
+
     createMessage: NotRequired[dict[str, Any]]
 
 
 class ClientCapabilitiesTasksRequests(TypedDict):
+    """The requests that the client can run as tasks."""
+
     elicitation: NotRequired[ClientCapabilitiesTasksRequestsElicitation]
     sampling: NotRequired[ClientCapabilitiesTasksRequestsSampling]
 
@@ -262,9 +282,12 @@ ClientCapabilitiesTasks = TypedDict(
         "requests": NotRequired[ClientCapabilitiesTasksRequests],
     },
 )
+"""What the client can do with tasks."""
 
 
 class ClientCapabilities(TypedDict):
+    """The optional features that a client has. A feature is on if its field is there."""
+
     elicitation: NotRequired[ClientCapabilitiesElicitation]
     experimental: NotRequired[dict[str, dict[str, Any]]]
     roots: NotRequired[ClientCapabilitiesRoots]
@@ -273,21 +296,29 @@ class ClientCapabilities(TypedDict):
 
 
 class CompleteRequestParamsArgument(TypedDict):
+    """The argument that is being typed, with its text so far."""
+
     name: str
     value: str
 
 
 class CompleteRequestParamsContext(TypedDict):
+    """What the user has already filled in."""
+
     arguments: NotRequired[dict[str, str]]
 
 
 class CompleteResultCompletion(TypedDict):
+    """Up to 100 suggestions, and whether there are others."""
+
     hasMore: NotRequired[bool]
     total: NotRequired[int]
     values: list[str]
 
 
 class CompleteResult(TypedDict):
+    """The server's suggestions for an argument."""
+
     _meta: NotRequired[dict[str, Any]]
     completion: CompleteResultCompletion
 
@@ -299,40 +330,56 @@ Document: TypeAlias = Any
 
 
 class ElicitResult(TypedDict):
+    """What the user did with a question, and what they entered."""
+
     _meta: NotRequired[dict[str, Any]]
     action: Literal["accept", "cancel", "decline"]
     content: NotRequired[dict[str, list[str] | str | float | bool]]
 
 
 class ElicitationCompleteNotificationParams(TypedDict):
+    """Which visit to a web page is over."""
+
     elicitationId: str
 
 
 class ElicitationCompleteNotification(TypedDict):
+    """`notifications/elicitation/complete`: the user has finished on the web page that they were sent to."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/elicitation/complete"]
     params: ElicitationCompleteNotificationParams
 
 
 class Error(TypedDict):
+    """Why a request failed."""
+
     code: int
     data: NotRequired[Any]
     message: str
 
 
 class GetTaskPayloadRequestParams(TypedDict):
+    """Whose result to get."""
+
     taskId: str
 
 
 class GetTaskPayloadResult(TypedDict):
+    """A task's result that fits none of the known classes. Its keys are in `model_extra`."""
+
     _meta: NotRequired[dict[str, Any]]
 
 
 class GetTaskRequestParams(TypedDict):
+    """Which task to ask about."""
+
     taskId: str
 
 
 class Icon(TypedDict):
+    """A picture for a user interface to show beside a name."""
+
     mimeType: NotRequired[str]
     sizes: NotRequired[list[str]]
     src: str
@@ -340,10 +387,14 @@ class Icon(TypedDict):
 
 
 class Icons(TypedDict):
+    """Anything that can have icons."""
+
     icons: NotRequired[list[Icon]]
 
 
 class Implementation(TypedDict):
+    """Who a client or a server is: the program's name and version."""
+
     description: NotRequired[str]
     icons: NotRequired[list[Icon]]
     name: str
@@ -353,12 +404,20 @@ class Implementation(TypedDict):
 
 
 class JSONRPCNotification(TypedDict):
+    """A message that gets no answer. The package exports it as `Notification`, and each known method has a
+    subclass.
+    """
+
     jsonrpc: Literal["2.0"]
     method: str
     params: NotRequired[dict[str, Any]]
 
 
 class LegacyTitledEnumSchema(TypedDict):
+    """A form's choice of one value, with its labels in `enumNames`. Newer forms use
+    `TitledSingleSelectEnumSchema`.
+    """
+
     default: NotRequired[str]
     description: NotRequired[str]
     enum: list[str]
@@ -371,6 +430,8 @@ LoggingLevel: TypeAlias = Literal["alert", "critical", "debug", "emergency", "er
 
 
 class LoggingMessageNotificationParams(TypedDict):
+    """A log entry, with its level and where it came from."""
+
     _meta: NotRequired[dict[str, Any]]
     data: Any
     level: LoggingLevel
@@ -378,16 +439,22 @@ class LoggingMessageNotificationParams(TypedDict):
 
 
 class LoggingMessageNotification(TypedDict):
+    """`notifications/message`: one entry of the server's log."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/message"]
     params: LoggingMessageNotificationParams
 
 
 class ModelHint(TypedDict):
+    """A model that the server would like. The client may pick a similar one."""
+
     name: NotRequired[str]
 
 
 class ModelPreferences(TypedDict):
+    """What matters to the server when the client picks a model. The client is free to ignore it."""
+
     costPriority: NotRequired[float]
     hints: NotRequired[list[ModelHint]]
     intelligencePriority: NotRequired[float]
@@ -395,21 +462,29 @@ class ModelPreferences(TypedDict):
 
 
 class Notification(TypedDict):
+    """The base of every notification, for `isinstance`. To send one, use the package's own `Notification`."""
+
     method: str
     params: NotRequired[dict[str, Any]]
 
 
 class NotificationParams(TypedDict):
+    """The params of a notification that has only `_meta`."""
+
     _meta: NotRequired[dict[str, Any]]
 
 
 class InitializedNotification(TypedDict):
+    """`notifications/initialized`: the client has accepted the handshake, and work can start."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/initialized"]
     params: NotRequired[NotificationParams]
 
 
 class NumberSchema(TypedDict):
+    """A field of a form that takes a number or a whole number."""
+
     default: NotRequired[float]
     description: NotRequired[str]
     maximum: NotRequired[float]
@@ -419,6 +494,8 @@ class NumberSchema(TypedDict):
 
 
 class PaginatedResult(TypedDict):
+    """Any result that is one page of a list."""
+
     _meta: NotRequired[dict[str, Any]]
     nextCursor: NotRequired[str]
 
@@ -427,6 +504,8 @@ ProgressToken: TypeAlias = str | int
 
 
 class ProgressNotificationParams(TypedDict):
+    """How much of a request's work is done, and out of how much."""
+
     _meta: NotRequired[dict[str, Any]]
     message: NotRequired[str]
     progress: float
@@ -435,25 +514,35 @@ class ProgressNotificationParams(TypedDict):
 
 
 class ProgressNotification(TypedDict):
+    """`notifications/progress`: how far the work on a request has come."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/progress"]
     params: ProgressNotificationParams
 
 
 class PaginatedRequestParamsMeta(TypedDict):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class PaginatedRequestParams(TypedDict):
+    """Which page of a list to get."""
+
     _meta: NotRequired[PaginatedRequestParamsMeta]
     cursor: NotRequired[str]
 
 
 class InitializeRequestParamsMeta(TypedDict):
+    """The `_meta` of `initialize`."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class InitializeRequestParams(TypedDict):
+    """The client's half of the handshake."""
+
     _meta: NotRequired[InitializeRequestParamsMeta]
     capabilities: ClientCapabilities
     clientInfo: Implementation
@@ -461,36 +550,52 @@ class InitializeRequestParams(TypedDict):
 
 
 class GetPromptRequestParamsMeta(TypedDict):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class GetPromptRequestParams(TypedDict):
+    """Which prompt to fill in, and with what."""
+
     _meta: NotRequired[GetPromptRequestParamsMeta]
     arguments: NotRequired[dict[str, str]]
     name: str
 
 
 class ElicitRequestURLParamsMeta(TypedDict):
+    """The `_meta` of a request to visit a web page."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class ElicitRequestFormParamsMeta(TypedDict):
+    """The `_meta` of a form's request."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class CreateMessageRequestParamsMeta(TypedDict):
+    """The `_meta` of `sampling/createMessage`."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class CompleteRequestParamsMeta(TypedDict):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class CallToolRequestParamsMeta(TypedDict):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class PromptArgument(TypedDict):
+    """A blank in a prompt, for the user to fill in."""
+
     description: NotRequired[str]
     name: str
     required: NotRequired[bool]
@@ -498,6 +603,8 @@ class PromptArgument(TypedDict):
 
 
 class Prompt(TypedDict):
+    """A template for messages to a model, which a user can pick."""
+
     _meta: NotRequired[dict[str, Any]]
     arguments: NotRequired[list[PromptArgument]]
     description: NotRequired[str]
@@ -507,37 +614,51 @@ class Prompt(TypedDict):
 
 
 class ListPromptsResult(TypedDict):
+    """One page of a server's prompts."""
+
     _meta: NotRequired[dict[str, Any]]
     nextCursor: NotRequired[str]
     prompts: list[Prompt]
 
 
 class PromptListChangedNotification(TypedDict):
+    """`notifications/prompts/list_changed`: the client should list the prompts again."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/prompts/list_changed"]
     params: NotRequired[NotificationParams]
 
 
 class PromptReference(TypedDict):
+    """Names the prompt whose argument is being completed."""
+
     name: str
     title: NotRequired[str]
     type: Literal["ref/prompt"]
 
 
 class ReadResourceRequestParamsMeta(TypedDict):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class ReadResourceRequestParams(TypedDict):
+    """Which resource to read."""
+
     _meta: NotRequired[ReadResourceRequestParamsMeta]
     uri: str
 
 
 class RelatedTaskMetadata(TypedDict):
+    """Ties a message to a task, from inside its `_meta`."""
+
     taskId: str
 
 
 class Request(TypedDict):
+    """The base of every request, for `isinstance`. To send one, use the package's own `Request`."""
+
     method: str
     params: NotRequired[dict[str, Any]]
 
@@ -546,6 +667,8 @@ RequestId: TypeAlias = str | int
 
 
 class ReadResourceRequest(TypedDict):
+    """`resources/read`: the client gets what a URI holds."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["resources/read"]
@@ -553,6 +676,8 @@ class ReadResourceRequest(TypedDict):
 
 
 class PaginatedRequest(TypedDict):
+    """Any request for a list that comes in pages."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: str
@@ -560,6 +685,8 @@ class PaginatedRequest(TypedDict):
 
 
 class ListToolsRequest(TypedDict):
+    """`tools/list`: the client asks which tools a server has."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["tools/list"]
@@ -567,6 +694,8 @@ class ListToolsRequest(TypedDict):
 
 
 class ListTasksRequest(TypedDict):
+    """`tasks/list`: ask which tasks the other side holds."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["tasks/list"]
@@ -574,6 +703,8 @@ class ListTasksRequest(TypedDict):
 
 
 class ListResourcesRequest(TypedDict):
+    """`resources/list`: the client asks which resources a server has."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["resources/list"]
@@ -581,6 +712,8 @@ class ListResourcesRequest(TypedDict):
 
 
 class ListResourceTemplatesRequest(TypedDict):
+    """`resources/templates/list`: the client asks which patterns of URIs a server can read."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["resources/templates/list"]
@@ -588,6 +721,8 @@ class ListResourceTemplatesRequest(TypedDict):
 
 
 class ListPromptsRequest(TypedDict):
+    """`prompts/list`: the client asks which prompts a server has."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["prompts/list"]
@@ -595,6 +730,10 @@ class ListPromptsRequest(TypedDict):
 
 
 class JSONRPCRequest(TypedDict):
+    """A message that awaits an answer. The package exports it as `Request`, and each known method has a
+    subclass.
+    """
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: str
@@ -602,12 +741,16 @@ class JSONRPCRequest(TypedDict):
 
 
 class JSONRPCErrorResponse(TypedDict):
+    """The answer to a request that failed. The package exports it as `ErrorResponse`."""
+
     error: Error
     id: NotRequired[RequestId]
     jsonrpc: Literal["2.0"]
 
 
 class InitializeRequest(TypedDict):
+    """`initialize`: the client opens a connection, and offers a revision."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["initialize"]
@@ -615,6 +758,8 @@ class InitializeRequest(TypedDict):
 
 
 class GetTaskRequest(TypedDict):
+    """`tasks/get`: ask how far a task is."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["tasks/get"]
@@ -622,6 +767,8 @@ class GetTaskRequest(TypedDict):
 
 
 class GetTaskPayloadRequest(TypedDict):
+    """`tasks/result`: wait for a task to end, and get its result."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["tasks/result"]
@@ -629,6 +776,8 @@ class GetTaskPayloadRequest(TypedDict):
 
 
 class GetPromptRequest(TypedDict):
+    """`prompts/get`: the client has the server fill in one of its prompts."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["prompts/get"]
@@ -636,18 +785,24 @@ class GetPromptRequest(TypedDict):
 
 
 class CancelledNotificationParams(TypedDict):
+    """Which request is withdrawn, and why."""
+
     _meta: NotRequired[dict[str, Any]]
     reason: NotRequired[str]
     requestId: NotRequired[RequestId]
 
 
 class CancelledNotification(TypedDict):
+    """`notifications/cancelled`: the answer to a request is no longer wanted."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/cancelled"]
     params: CancelledNotificationParams
 
 
 class CancelTaskRequest(TypedDict):
+    """`tasks/cancel`: stop a task that is still running."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["tasks/cancel"]
@@ -655,14 +810,20 @@ class CancelTaskRequest(TypedDict):
 
 
 class RequestParamsMeta(TypedDict):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class RequestParams(TypedDict):
+    """The params of a request that has only `_meta`."""
+
     _meta: NotRequired[RequestParamsMeta]
 
 
 class PingRequest(TypedDict):
+    """`ping`: either side checks that the other still answers."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["ping"]
@@ -670,6 +831,8 @@ class PingRequest(TypedDict):
 
 
 class ListRootsRequest(TypedDict):
+    """`roots/list`: the server asks which folders and files it should work in."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["roots/list"]
@@ -677,32 +840,44 @@ class ListRootsRequest(TypedDict):
 
 
 class ResourceContents(TypedDict):
+    """The base of a resource's text and binary contents."""
+
     _meta: NotRequired[dict[str, Any]]
     mimeType: NotRequired[str]
     uri: str
 
 
 class ResourceListChangedNotification(TypedDict):
+    """`notifications/resources/list_changed`: the client should list the resources again."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/resources/list_changed"]
     params: NotRequired[NotificationParams]
 
 
 class ResourceRequestParamsMeta(TypedDict):
+    """The `_meta` of a request. Where there is no handshake, the client describes itself here."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class ResourceRequestParams(TypedDict):
+    """Any params that name a resource."""
+
     _meta: NotRequired[ResourceRequestParamsMeta]
     uri: str
 
 
 class ResourceTemplateReference(TypedDict):
+    """Names the resource template whose variable is being completed."""
+
     type: Literal["ref/resource"]
     uri: str
 
 
 class CompleteRequestParams(TypedDict):
+    """The argument to suggest values for, and the prompt or template that it belongs to."""
+
     _meta: NotRequired[CompleteRequestParamsMeta]
     argument: CompleteRequestParamsArgument
     context: NotRequired[CompleteRequestParamsContext]
@@ -710,6 +885,8 @@ class CompleteRequestParams(TypedDict):
 
 
 class CompleteRequest(TypedDict):
+    """`completion/complete`: the client wants suggestions for an argument that the user is typing."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["completion/complete"]
@@ -717,21 +894,29 @@ class CompleteRequest(TypedDict):
 
 
 class ResourceUpdatedNotificationParams(TypedDict):
+    """Which resource changed."""
+
     _meta: NotRequired[dict[str, Any]]
     uri: str
 
 
 class ResourceUpdatedNotification(TypedDict):
+    """`notifications/resources/updated`: a resource that the client watches is no longer what it was."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/resources/updated"]
     params: ResourceUpdatedNotificationParams
 
 
 class Result(TypedDict):
+    """The base of every result. On its own it is the empty one, which answers `ping` and the like."""
+
     _meta: NotRequired[dict[str, Any]]
 
 
 class JSONRPCResultResponse(TypedDict):
+    """The answer to a request that succeeded. The package exports it as `Response`."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     result: Result
@@ -750,12 +935,16 @@ Role: TypeAlias = Literal["assistant", "user"]
 
 
 class Annotations(TypedDict):
+    """Hints to the client on whom a piece of content is for, how much it matters, and how fresh it is."""
+
     audience: NotRequired[list[Role]]
     lastModified: NotRequired[str]
     priority: NotRequired[float]
 
 
 class ResourceTemplate(TypedDict):
+    """A family of resources whose URIs follow one pattern."""
+
     _meta: NotRequired[dict[str, Any]]
     annotations: NotRequired[Annotations]
     description: NotRequired[str]
@@ -767,12 +956,16 @@ class ResourceTemplate(TypedDict):
 
 
 class ListResourceTemplatesResult(TypedDict):
+    """One page of a server's resource templates."""
+
     _meta: NotRequired[dict[str, Any]]
     nextCursor: NotRequired[str]
     resourceTemplates: list[ResourceTemplate]
 
 
 class ResourceLink(TypedDict):
+    """A block that points to a resource, for the client to read if it wants to."""
+
     _meta: NotRequired[dict[str, Any]]
     annotations: NotRequired[Annotations]
     description: NotRequired[str]
@@ -786,6 +979,8 @@ class ResourceLink(TypedDict):
 
 
 class Resource(TypedDict):
+    """Something that the server can read for the client, such as a file or a record."""
+
     _meta: NotRequired[dict[str, Any]]
     annotations: NotRequired[Annotations]
     description: NotRequired[str]
@@ -798,12 +993,16 @@ class Resource(TypedDict):
 
 
 class ListResourcesResult(TypedDict):
+    """One page of a server's resources."""
+
     _meta: NotRequired[dict[str, Any]]
     nextCursor: NotRequired[str]
     resources: list[Resource]
 
 
 class ImageContent(TypedDict):
+    """A block that holds a picture, as base64."""
+
     _meta: NotRequired[dict[str, Any]]
     annotations: NotRequired[Annotations]
     data: str
@@ -812,6 +1011,8 @@ class ImageContent(TypedDict):
 
 
 class AudioContent(TypedDict):
+    """A block of audio, as base64."""
+
     _meta: NotRequired[dict[str, Any]]
     annotations: NotRequired[Annotations]
     data: str
@@ -820,36 +1021,50 @@ class AudioContent(TypedDict):
 
 
 class Root(TypedDict):
+    """A folder or file that the server is meant to work in."""
+
     _meta: NotRequired[dict[str, Any]]
     name: NotRequired[str]
     uri: str
 
 
 class ListRootsResult(TypedDict):
+    """The folders and files that the client offers to the server."""
+
     _meta: NotRequired[dict[str, Any]]
     roots: list[Root]
 
 
 class RootsListChangedNotification(TypedDict):
+    """`notifications/roots/list_changed`: the server should list the roots again."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/roots/list_changed"]
     params: NotRequired[NotificationParams]
 
 
 class ServerCapabilitiesPrompts(TypedDict):
+    """The server has prompts."""
+
     listChanged: NotRequired[bool]
 
 
 class ServerCapabilitiesResources(TypedDict):
+    """The server has resources."""
+
     listChanged: NotRequired[bool]
     subscribe: NotRequired[bool]
 
 
 class ServerCapabilitiesTasksRequestsTools(TypedDict):
+    """The requests about tools that can run as tasks."""
+
     call: NotRequired[dict[str, Any]]
 
 
 class ServerCapabilitiesTasksRequests(TypedDict):
+    """The requests that the server can run as tasks."""
+
     tools: NotRequired[ServerCapabilitiesTasksRequestsTools]
 
 
@@ -861,13 +1076,18 @@ ServerCapabilitiesTasks = TypedDict(
         "requests": NotRequired[ServerCapabilitiesTasksRequests],
     },
 )
+"""What the server can do with tasks."""
 
 
 class ServerCapabilitiesTools(TypedDict):
+    """The server has tools."""
+
     listChanged: NotRequired[bool]
 
 
 class ServerCapabilities(TypedDict):
+    """The optional features that a server has. A feature is on if its field is there."""
+
     completions: NotRequired[dict[str, Any]]
     experimental: NotRequired[dict[str, dict[str, Any]]]
     logging: NotRequired[dict[str, Any]]
@@ -878,6 +1098,8 @@ class ServerCapabilities(TypedDict):
 
 
 class InitializeResult(TypedDict):
+    """The server's half of the handshake. It settles the revision."""
+
     _meta: NotRequired[dict[str, Any]]
     capabilities: ServerCapabilities
     instructions: NotRequired[str]
@@ -886,15 +1108,21 @@ class InitializeResult(TypedDict):
 
 
 class SetLevelRequestParamsMeta(TypedDict):
+    """The `_meta` of `logging/setLevel`."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class SetLevelRequestParams(TypedDict):
+    """The least serious level to be sent."""
+
     _meta: NotRequired[SetLevelRequestParamsMeta]
     level: LoggingLevel
 
 
 class SetLevelRequest(TypedDict):
+    """`logging/setLevel`: the client says how much of the server's log it wants."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["logging/setLevel"]
@@ -902,6 +1130,8 @@ class SetLevelRequest(TypedDict):
 
 
 class StringSchema(TypedDict):
+    """A field of a form that takes text."""
+
     default: NotRequired[str]
     description: NotRequired[str]
     format: NotRequired[Literal["date", "date-time", "email", "uri"]]
@@ -912,15 +1142,21 @@ class StringSchema(TypedDict):
 
 
 class SubscribeRequestParamsMeta(TypedDict):
+    """The `_meta` of `resources/subscribe`."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class SubscribeRequestParams(TypedDict):
+    """Which resource to watch."""
+
     _meta: NotRequired[SubscribeRequestParamsMeta]
     uri: str
 
 
 class SubscribeRequest(TypedDict):
+    """`resources/subscribe`: the client starts to watch a resource."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["resources/subscribe"]
@@ -928,19 +1164,27 @@ class SubscribeRequest(TypedDict):
 
 
 class TaskAugmentedRequestParamsMeta(TypedDict):
+    """The `_meta` of a request that can be run as a task."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class TaskMetadata(TypedDict):
+    """Asks for a request to be run as a task."""
+
     ttl: NotRequired[int]
 
 
 class TaskAugmentedRequestParams(TypedDict):
+    """The params of any request that can be run as a task."""
+
     _meta: NotRequired[TaskAugmentedRequestParamsMeta]
     task: NotRequired[TaskMetadata]
 
 
 class ElicitRequestURLParams(TypedDict):
+    """Sends the user to a web page, for what the client must not see, such as a login."""
+
     _meta: NotRequired[ElicitRequestURLParamsMeta]
     elicitationId: str
     message: str
@@ -950,6 +1194,8 @@ class ElicitRequestURLParams(TypedDict):
 
 
 class CallToolRequestParams(TypedDict):
+    """Which tool to run, and with what arguments."""
+
     _meta: NotRequired[CallToolRequestParamsMeta]
     arguments: NotRequired[dict[str, Any]]
     name: str
@@ -957,6 +1203,8 @@ class CallToolRequestParams(TypedDict):
 
 
 class CallToolRequest(TypedDict):
+    """`tools/call`: the client runs one of the server's tools."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["tools/call"]
@@ -967,6 +1215,8 @@ TaskStatus: TypeAlias = Literal["cancelled", "completed", "failed", "input_requi
 
 
 class Task(TypedDict):
+    """A request that runs in the background, and its state."""
+
     createdAt: str
     lastUpdatedAt: str
     pollInterval: NotRequired[int]
@@ -977,17 +1227,23 @@ class Task(TypedDict):
 
 
 class ListTasksResult(TypedDict):
+    """One page of tasks."""
+
     _meta: NotRequired[dict[str, Any]]
     nextCursor: NotRequired[str]
     tasks: list[Task]
 
 
 class CreateTaskResult(TypedDict):
+    """Says that a request now runs as a task. Its real result comes later."""
+
     _meta: NotRequired[dict[str, Any]]
     task: Task
 
 
 class GetTaskResult(TypedDict):
+    """The present state of a task."""
+
     _meta: NotRequired[dict[str, Any]]
     createdAt: str
     lastUpdatedAt: str
@@ -999,6 +1255,8 @@ class GetTaskResult(TypedDict):
 
 
 class CancelTaskResult(TypedDict):
+    """The state of a task after the request to stop it."""
+
     _meta: NotRequired[dict[str, Any]]
     createdAt: str
     lastUpdatedAt: str
@@ -1010,6 +1268,8 @@ class CancelTaskResult(TypedDict):
 
 
 class TaskStatusNotificationParams(TypedDict):
+    """The new state of a task."""
+
     _meta: NotRequired[dict[str, Any]]
     createdAt: str
     lastUpdatedAt: str
@@ -1021,6 +1281,8 @@ class TaskStatusNotificationParams(TypedDict):
 
 
 class TaskStatusNotification(TypedDict):
+    """`notifications/tasks/status`: a task has moved on. It need not be sent, so keep polling."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/tasks/status"]
     params: TaskStatusNotificationParams
@@ -1036,6 +1298,8 @@ ClientNotification: TypeAlias = (
 
 
 class TextContent(TypedDict):
+    """A block of text."""
+
     _meta: NotRequired[dict[str, Any]]
     annotations: NotRequired[Annotations]
     text: str
@@ -1043,6 +1307,8 @@ class TextContent(TypedDict):
 
 
 class TextResourceContents(TypedDict):
+    """What a text resource holds."""
+
     _meta: NotRequired[dict[str, Any]]
     mimeType: NotRequired[str]
     text: str
@@ -1050,11 +1316,15 @@ class TextResourceContents(TypedDict):
 
 
 class ReadResourceResult(TypedDict):
+    """What a resource holds. A folder, say, gives several parts."""
+
     _meta: NotRequired[dict[str, Any]]
     contents: list[TextResourceContents | BlobResourceContents]
 
 
 class EmbeddedResource(TypedDict):
+    """A block that holds a resource's contents, so that the client need not read it."""
+
     _meta: NotRequired[dict[str, Any]]
     annotations: NotRequired[Annotations]
     resource: TextResourceContents | BlobResourceContents
@@ -1065,17 +1335,25 @@ ContentBlock: TypeAlias = TextContent | ImageContent | AudioContent | ResourceLi
 
 
 class PromptMessage(TypedDict):
+    """One turn of a prompt's conversation."""
+
     content: ContentBlock
     role: Role
 
 
 class GetPromptResult(TypedDict):
+    """A prompt that is filled in, as messages for a model."""
+
     _meta: NotRequired[dict[str, Any]]
     description: NotRequired[str]
     messages: list[PromptMessage]
 
 
 class CallToolResult(TypedDict):
+    """What a tool gave back. A tool that failed says so here, where the model can read it, and not with an error
+    response.
+    """
+
     _meta: NotRequired[dict[str, Any]]
     content: list[ContentBlock]
     isError: NotRequired[bool]
@@ -1083,15 +1361,21 @@ class CallToolResult(TypedDict):
 
 
 class TitledMultiSelectEnumSchemaItemsAnyOfItem(TypedDict):
+    """One value that can be ticked, and its label."""
+
     const: str
     title: str
 
 
 class TitledMultiSelectEnumSchemaItems(TypedDict):
+    """The labelled values from which several can be chosen."""
+
     anyOf: list[TitledMultiSelectEnumSchemaItemsAnyOfItem]
 
 
 class TitledMultiSelectEnumSchema(TypedDict):
+    """A form's choice of several values, each with a label."""
+
     default: NotRequired[list[str]]
     description: NotRequired[str]
     items: TitledMultiSelectEnumSchemaItems
@@ -1102,11 +1386,15 @@ class TitledMultiSelectEnumSchema(TypedDict):
 
 
 class TitledSingleSelectEnumSchemaOneOfItem(TypedDict):
+    """One value that can be picked, and its label."""
+
     const: str
     title: str
 
 
 class TitledSingleSelectEnumSchema(TypedDict):
+    """A form's choice of one value, where each has a label."""
+
     default: NotRequired[str]
     description: NotRequired[str]
     oneOf: list[TitledSingleSelectEnumSchemaOneOfItem]
@@ -1115,6 +1403,8 @@ class TitledSingleSelectEnumSchema(TypedDict):
 
 
 class ToolAnnotations(TypedDict):
+    """What a server claims about a tool's effects. Believe it only as far as you trust the server."""
+
     destructiveHint: NotRequired[bool]
     idempotentHint: NotRequired[bool]
     openWorldHint: NotRequired[bool]
@@ -1123,10 +1413,14 @@ class ToolAnnotations(TypedDict):
 
 
 class ToolChoice(TypedDict):
+    """Whether the client's model may, must or must not call tools."""
+
     mode: NotRequired[Literal["auto", "none", "required"]]
 
 
 class ToolExecution(TypedDict):
+    """How a tool can be run."""
+
     taskSupport: NotRequired[Literal["forbidden", "optional", "required"]]
 
 
@@ -1139,9 +1433,12 @@ ToolInputSchema = TypedDict(
         "type": Literal["object"],
     },
 )
+"""The JSON Schema of a tool's arguments, which are always an object."""
 
 
 class ToolListChangedNotification(TypedDict):
+    """`notifications/tools/list_changed`: the client should list the tools again."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/tools/list_changed"]
     params: NotRequired[NotificationParams]
@@ -1169,9 +1466,12 @@ ToolOutputSchema = TypedDict(
         "type": Literal["object"],
     },
 )
+"""The JSON Schema of a tool's structured content."""
 
 
 class Tool(TypedDict):
+    """A function of the server's that a model can call."""
+
     _meta: NotRequired[dict[str, Any]]
     annotations: NotRequired[ToolAnnotations]
     description: NotRequired[str]
@@ -1184,6 +1484,8 @@ class Tool(TypedDict):
 
 
 class ListToolsResult(TypedDict):
+    """One page of a server's tools."""
+
     _meta: NotRequired[dict[str, Any]]
     nextCursor: NotRequired[str]
     tools: list[Tool]
@@ -1208,6 +1510,8 @@ ServerResult: TypeAlias = (
 
 
 class ToolResultContent(TypedDict):
+    """A block that hands a model the result of a tool call that it made."""
+
     _meta: NotRequired[dict[str, Any]]
     content: list[ContentBlock]
     isError: NotRequired[bool]
@@ -1217,6 +1521,8 @@ class ToolResultContent(TypedDict):
 
 
 class ToolUseContent(TypedDict):
+    """A block in which a model calls a tool."""
+
     _meta: NotRequired[dict[str, Any]]
     id: str
     input: dict[str, Any]
@@ -1228,6 +1534,8 @@ SamplingMessageContentBlock: TypeAlias = TextContent | ImageContent | AudioConte
 
 
 class SamplingMessage(TypedDict):
+    """One turn of the conversation that the client's model is to go on with."""
+
     _meta: NotRequired[dict[str, Any]]
     content: (
         TextContent
@@ -1241,6 +1549,8 @@ class SamplingMessage(TypedDict):
 
 
 class CreateMessageRequestParams(TypedDict):
+    """The conversation for the model to go on with, and how it should be run."""
+
     _meta: NotRequired[CreateMessageRequestParamsMeta]
     includeContext: NotRequired[Literal["allServers", "none", "thisServer"]]
     maxTokens: int
@@ -1256,6 +1566,8 @@ class CreateMessageRequestParams(TypedDict):
 
 
 class CreateMessageRequest(TypedDict):
+    """`sampling/createMessage`: the server asks for a reply from the client's language model."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["sampling/createMessage"]
@@ -1263,6 +1575,8 @@ class CreateMessageRequest(TypedDict):
 
 
 class CreateMessageResult(TypedDict):
+    """The reply of the client's language model."""
+
     _meta: NotRequired[dict[str, Any]]
     content: (
         TextContent
@@ -1290,31 +1604,43 @@ ClientResult: TypeAlias = (
 
 
 class URLElicitationRequiredErrorErrorData(TypedDict):
+    """The pages that the user must visit first."""
+
     elicitations: list[ElicitRequestURLParams]
 
 
 class URLElicitationRequiredErrorError(TypedDict):
+    """The `error` of a `URLElicitationRequiredError`, with its code filled in."""
+
     code: Literal[-32042]
     data: URLElicitationRequiredErrorErrorData
     message: str
 
 
 class URLElicitationRequiredError(TypedDict):
+    """The error response to a request that cannot go on until the user has visited a web page."""
+
     error: URLElicitationRequiredErrorError
     id: NotRequired[RequestId]
     jsonrpc: Literal["2.0"]
 
 
 class UnsubscribeRequestParamsMeta(TypedDict):
+    """The `_meta` of `resources/unsubscribe`."""
+
     progressToken: NotRequired[ProgressToken]
 
 
 class UnsubscribeRequestParams(TypedDict):
+    """Which resource to stop watching."""
+
     _meta: NotRequired[UnsubscribeRequestParamsMeta]
     uri: str
 
 
 class UnsubscribeRequest(TypedDict):
+    """`resources/unsubscribe`: the client stops watching a resource."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["resources/unsubscribe"]
@@ -1343,11 +1669,15 @@ ClientRequest: TypeAlias = (
 
 
 class UntitledMultiSelectEnumSchemaItems(TypedDict):
+    """The bare values from which several can be chosen."""
+
     enum: list[str]
     type: Literal["string"]
 
 
 class UntitledMultiSelectEnumSchema(TypedDict):
+    """A form's choice of several values, which are shown as they are."""
+
     default: NotRequired[list[str]]
     description: NotRequired[str]
     items: UntitledMultiSelectEnumSchemaItems
@@ -1361,6 +1691,8 @@ MultiSelectEnumSchema: TypeAlias = UntitledMultiSelectEnumSchema | TitledMultiSe
 
 
 class UntitledSingleSelectEnumSchema(TypedDict):
+    """A form's choice of one value, where each is shown as it is."""
+
     default: NotRequired[str]
     description: NotRequired[str]
     enum: list[str]
@@ -1392,9 +1724,12 @@ ElicitRequestFormParamsRequestedSchema = TypedDict(
         "type": Literal["object"],
     },
 )
+"""The fields of a form, as a JSON Schema with no nesting."""
 
 
 class ElicitRequestFormParams(TypedDict):
+    """A question that the client shows as a form. It is not for passwords or other secrets."""
+
     _meta: NotRequired[ElicitRequestFormParamsMeta]
     message: str
     mode: NotRequired[Literal["form"]]
@@ -1406,6 +1741,8 @@ ElicitRequestParams: TypeAlias = ElicitRequestURLParams | ElicitRequestFormParam
 
 
 class ElicitRequest(TypedDict):
+    """`elicitation/create`: the server has a question for the user."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["elicitation/create"]

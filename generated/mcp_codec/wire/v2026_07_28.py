@@ -192,11 +192,15 @@ from typing_extensions import NotRequired, TypeAliasType, TypedDict
 
 
 class BaseMetadata(TypedDict):
+    """Anything with a name for programs, and perhaps a title for people."""
+
     name: str
     title: NotRequired[str]
 
 
 class BooleanSchema(TypedDict):
+    """A yes-or-no field of a form."""
+
     default: NotRequired[bool]
     description: NotRequired[str]
     title: NotRequired[str]
@@ -204,15 +208,21 @@ class BooleanSchema(TypedDict):
 
 
 class CompleteRequestParamsArgument(TypedDict):
+    """The argument that is being typed, with its text so far."""
+
     name: str
     value: str
 
 
 class CompleteRequestParamsContext(TypedDict):
+    """What the user has already filled in."""
+
     arguments: NotRequired[dict[str, str]]
 
 
 class CompleteResultCompletion(TypedDict):
+    """Up to 100 suggestions, and whether there are others."""
+
     hasMore: NotRequired[bool]
     total: NotRequired[int]
     values: list[str]
@@ -225,29 +235,39 @@ Document: TypeAlias = Any
 
 
 class ElicitRequestURLParams(TypedDict):
+    """Sends the user to a web page, for what the client must not see, such as a login."""
+
     message: str
     mode: Literal["url"]
     url: str
 
 
 class ElicitResult(TypedDict):
+    """What the user did with a question, and what they entered."""
+
     action: Literal["accept", "cancel", "decline"]
     content: NotRequired[dict[str, list[str] | str | float | bool]]
 
 
 class Error(TypedDict):
+    """Why a request failed."""
+
     code: int
     data: NotRequired[Any]
     message: str
 
 
 class HeaderMismatchErrorError(TypedDict):
+    """The `error` of a `HeaderMismatchError`, with its code filled in."""
+
     code: Literal[-32020]
     data: NotRequired[Any]
     message: str
 
 
 class Icon(TypedDict):
+    """A picture for a user interface to show beside a name."""
+
     mimeType: NotRequired[str]
     sizes: NotRequired[list[str]]
     src: str
@@ -255,10 +275,14 @@ class Icon(TypedDict):
 
 
 class Icons(TypedDict):
+    """Anything that can have icons."""
+
     icons: NotRequired[list[Icon]]
 
 
 class Implementation(TypedDict):
+    """Who a client or a server is: the program's name and version."""
+
     description: NotRequired[str]
     icons: NotRequired[list[Icon]]
     name: str
@@ -268,30 +292,44 @@ class Implementation(TypedDict):
 
 
 class InternalError(TypedDict):
+    """The error for a failure inside the receiver."""
+
     code: Literal[-32603]
     data: NotRequired[Any]
     message: str
 
 
 class InvalidParamsError(TypedDict):
+    """The error for params that are wrong, or that name something unknown."""
+
     code: Literal[-32602]
     data: NotRequired[Any]
     message: str
 
 
 class InvalidRequestError(TypedDict):
+    """The error for JSON that is not a request."""
+
     code: Literal[-32600]
     data: NotRequired[Any]
     message: str
 
 
 class JSONRPCNotification(TypedDict):
+    """A message that gets no answer. The package exports it as `Notification`, and each known method has a
+    subclass.
+    """
+
     jsonrpc: Literal["2.0"]
     method: str
     params: NotRequired[dict[str, Any]]
 
 
 class LegacyTitledEnumSchema(TypedDict):
+    """A form's choice of one value, with its labels in `enumNames`. Newer forms use
+    `TitledSingleSelectEnumSchema`.
+    """
+
     default: NotRequired[str]
     description: NotRequired[str]
     enum: list[str]
@@ -304,19 +342,25 @@ LoggingLevel: TypeAlias = Literal["alert", "critical", "debug", "emergency", "er
 
 
 class MetaObject(TypedDict):
-    pass
+    """A `_meta` object: further data under keys that the protocol or a vendor defines."""
 
 
 class ListRootsRequestParams(TypedDict):
+    """The params of `roots/list`, which hold only `_meta`."""
+
     _meta: NotRequired[MetaObject]
 
 
 class ListRootsRequest(TypedDict):
+    """`roots/list`: the server asks which folders and files it should work in."""
+
     method: Literal["roots/list"]
     params: NotRequired[ListRootsRequestParams]
 
 
 class BlobResourceContents(TypedDict):
+    """What a binary resource holds, as base64."""
+
     _meta: NotRequired[MetaObject]
     blob: str
     mimeType: NotRequired[str]
@@ -324,16 +368,22 @@ class BlobResourceContents(TypedDict):
 
 
 class MethodNotFoundError(TypedDict):
+    """The error for a method that the receiver does not offer."""
+
     code: Literal[-32601]
     data: NotRequired[Any]
     message: str
 
 
 class ModelHint(TypedDict):
+    """A model that the server would like. The client may pick a similar one."""
+
     name: NotRequired[str]
 
 
 class ModelPreferences(TypedDict):
+    """What matters to the server when the client picks a model. The client is free to ignore it."""
+
     costPriority: NotRequired[float]
     hints: NotRequired[list[ModelHint]]
     intelligencePriority: NotRequired[float]
@@ -341,11 +391,15 @@ class ModelPreferences(TypedDict):
 
 
 class Notification(TypedDict):
+    """The base of every notification, for `isinstance`. To send one, use the package's own `Notification`."""
+
     method: str
     params: NotRequired[dict[str, Any]]
 
 
 class NumberSchema(TypedDict):
+    """A field of a form that takes a number or a whole number."""
+
     default: NotRequired[float]
     description: NotRequired[str]
     maximum: NotRequired[float]
@@ -355,6 +409,8 @@ class NumberSchema(TypedDict):
 
 
 class ParseError(TypedDict):
+    """The error for text that is not JSON."""
+
     code: Literal[-32700]
     data: NotRequired[Any]
     message: str
@@ -364,6 +420,8 @@ ProgressToken: TypeAlias = str | int
 
 
 class PromptArgument(TypedDict):
+    """A blank in a prompt, for the user to fill in."""
+
     description: NotRequired[str]
     name: str
     required: NotRequired[bool]
@@ -371,6 +429,8 @@ class PromptArgument(TypedDict):
 
 
 class Prompt(TypedDict):
+    """A template for messages to a model, which a user can pick."""
+
     _meta: NotRequired[MetaObject]
     arguments: NotRequired[list[PromptArgument]]
     description: NotRequired[str]
@@ -380,12 +440,16 @@ class Prompt(TypedDict):
 
 
 class PromptReference(TypedDict):
+    """Names the prompt whose argument is being completed."""
+
     name: str
     title: NotRequired[str]
     type: Literal["ref/prompt"]
 
 
 class Request(TypedDict):
+    """The base of every request, for `isinstance`. To send one, use the package's own `Request`."""
+
     method: str
     params: NotRequired[dict[str, Any]]
 
@@ -399,9 +463,12 @@ NotificationMetaObject = TypedDict(
         "io.modelcontextprotocol/subscriptionId": NotRequired[RequestId],
     },
 )
+"""The `_meta` of a notification."""
 
 
 class ProgressNotificationParams(TypedDict):
+    """How much of a request's work is done, and out of how much."""
+
     _meta: NotRequired[NotificationMetaObject]
     message: NotRequired[str]
     progress: float
@@ -410,22 +477,30 @@ class ProgressNotificationParams(TypedDict):
 
 
 class ProgressNotification(TypedDict):
+    """`notifications/progress`: how far the work on a request has come."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/progress"]
     params: ProgressNotificationParams
 
 
 class NotificationParams(TypedDict):
+    """The params of a notification that has only `_meta`."""
+
     _meta: NotRequired[NotificationMetaObject]
 
 
 class PromptListChangedNotification(TypedDict):
+    """`notifications/prompts/list_changed`: the client should list the prompts again."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/prompts/list_changed"]
     params: NotRequired[NotificationParams]
 
 
 class LoggingMessageNotificationParams(TypedDict):
+    """A log entry, with its level and where it came from."""
+
     _meta: NotRequired[NotificationMetaObject]
     data: Any
     level: LoggingLevel
@@ -433,12 +508,18 @@ class LoggingMessageNotificationParams(TypedDict):
 
 
 class LoggingMessageNotification(TypedDict):
+    """`notifications/message`: one entry of the server's log."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/message"]
     params: LoggingMessageNotificationParams
 
 
 class JSONRPCRequest(TypedDict):
+    """A message that awaits an answer. The package exports it as `Request`, and each known method has a
+    subclass.
+    """
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: str
@@ -446,24 +527,32 @@ class JSONRPCRequest(TypedDict):
 
 
 class JSONRPCErrorResponse(TypedDict):
+    """The answer to a request that failed. The package exports it as `ErrorResponse`."""
+
     error: Error
     id: NotRequired[RequestId]
     jsonrpc: Literal["2.0"]
 
 
 class HeaderMismatchError(TypedDict):
+    """The error response to an HTTP request whose headers are missing or disagree with its body."""
+
     error: HeaderMismatchErrorError
     id: NotRequired[RequestId]
     jsonrpc: Literal["2.0"]
 
 
 class CancelledNotificationParams(TypedDict):
+    """Which request is withdrawn, and why."""
+
     _meta: NotRequired[NotificationMetaObject]
     reason: NotRequired[str]
     requestId: RequestId
 
 
 class CancelledNotification(TypedDict):
+    """`notifications/cancelled`: the answer to a request is no longer wanted."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/cancelled"]
     params: CancelledNotificationParams
@@ -473,28 +562,38 @@ ClientNotification: TypeAlias = CancelledNotification
 
 
 class ResourceContents(TypedDict):
+    """The base of a resource's text and binary contents."""
+
     _meta: NotRequired[MetaObject]
     mimeType: NotRequired[str]
     uri: str
 
 
 class ResourceListChangedNotification(TypedDict):
+    """`notifications/resources/list_changed`: the client should list the resources again."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/resources/list_changed"]
     params: NotRequired[NotificationParams]
 
 
 class ResourceTemplateReference(TypedDict):
+    """Names the resource template whose variable is being completed."""
+
     type: Literal["ref/resource"]
     uri: str
 
 
 class ResourceUpdatedNotificationParams(TypedDict):
+    """Which resource changed."""
+
     _meta: NotRequired[NotificationMetaObject]
     uri: str
 
 
 class ResourceUpdatedNotification(TypedDict):
+    """`notifications/resources/updated`: a resource that the client watches is no longer what it was."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/resources/updated"]
     params: ResourceUpdatedNotificationParams
@@ -506,14 +605,19 @@ ResultMetaObject = TypedDict(
         "io.modelcontextprotocol/serverInfo": NotRequired[Implementation],
     },
 )
+"""The `_meta` of a result."""
 
 
 class Result(TypedDict):
+    """The base of every result. On its own it is the empty one, which answers `ping` and the like."""
+
     _meta: NotRequired[ResultMetaObject]
     resultType: str
 
 
 class JSONRPCResultResponse(TypedDict):
+    """The answer to a request that succeeded. The package exports it as `Response`."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     result: Result
@@ -532,12 +636,16 @@ ClientResult: TypeAlias = Result
 
 
 class PaginatedResult(TypedDict):
+    """Any result that is one page of a list."""
+
     _meta: NotRequired[ResultMetaObject]
     nextCursor: NotRequired[str]
     resultType: str
 
 
 class ListPromptsResult(TypedDict):
+    """One page of a server's prompts."""
+
     _meta: NotRequired[ResultMetaObject]
     cacheScope: Literal["private", "public"]
     nextCursor: NotRequired[str]
@@ -547,24 +655,32 @@ class ListPromptsResult(TypedDict):
 
 
 class ListPromptsResultResponse(TypedDict):
+    """A whole response to `prompts/list`. A codec reads it as a `Response`."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     result: ListPromptsResult
 
 
 class CompleteResult(TypedDict):
+    """The server's suggestions for an argument."""
+
     _meta: NotRequired[ResultMetaObject]
     completion: CompleteResultCompletion
     resultType: str
 
 
 class CompleteResultResponse(TypedDict):
+    """A whole response to `completion/complete`. A codec reads it as a `Response`."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     result: CompleteResult
 
 
 class CacheableResult(TypedDict):
+    """Any result that says how long, and for whom, it may be cached."""
+
     _meta: NotRequired[ResultMetaObject]
     cacheScope: Literal["private", "public"]
     resultType: str
@@ -578,12 +694,16 @@ Role: TypeAlias = Literal["assistant", "user"]
 
 
 class Annotations(TypedDict):
+    """Hints to the client on whom a piece of content is for, how much it matters, and how fresh it is."""
+
     audience: NotRequired[list[Role]]
     lastModified: NotRequired[str]
     priority: NotRequired[float]
 
 
 class ResourceTemplate(TypedDict):
+    """A family of resources whose URIs follow one pattern."""
+
     _meta: NotRequired[MetaObject]
     annotations: NotRequired[Annotations]
     description: NotRequired[str]
@@ -595,6 +715,8 @@ class ResourceTemplate(TypedDict):
 
 
 class ListResourceTemplatesResult(TypedDict):
+    """One page of a server's resource templates."""
+
     _meta: NotRequired[ResultMetaObject]
     cacheScope: Literal["private", "public"]
     nextCursor: NotRequired[str]
@@ -604,12 +726,16 @@ class ListResourceTemplatesResult(TypedDict):
 
 
 class ListResourceTemplatesResultResponse(TypedDict):
+    """A whole response to `resources/templates/list`. A codec reads it as a `Response`."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     result: ListResourceTemplatesResult
 
 
 class ResourceLink(TypedDict):
+    """A block that points to a resource, for the client to read if it wants to."""
+
     _meta: NotRequired[MetaObject]
     annotations: NotRequired[Annotations]
     description: NotRequired[str]
@@ -623,6 +749,8 @@ class ResourceLink(TypedDict):
 
 
 class Resource(TypedDict):
+    """Something that the server can read for the client, such as a file or a record."""
+
     _meta: NotRequired[MetaObject]
     annotations: NotRequired[Annotations]
     description: NotRequired[str]
@@ -635,6 +763,8 @@ class Resource(TypedDict):
 
 
 class ListResourcesResult(TypedDict):
+    """One page of a server's resources."""
+
     _meta: NotRequired[ResultMetaObject]
     cacheScope: Literal["private", "public"]
     nextCursor: NotRequired[str]
@@ -644,12 +774,16 @@ class ListResourcesResult(TypedDict):
 
 
 class ListResourcesResultResponse(TypedDict):
+    """A whole response to `resources/list`. A codec reads it as a `Response`."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     result: ListResourcesResult
 
 
 class ImageContent(TypedDict):
+    """A block that holds a picture, as base64."""
+
     _meta: NotRequired[MetaObject]
     annotations: NotRequired[Annotations]
     data: str
@@ -658,6 +792,8 @@ class ImageContent(TypedDict):
 
 
 class AudioContent(TypedDict):
+    """A block of audio, as base64."""
+
     _meta: NotRequired[MetaObject]
     annotations: NotRequired[Annotations]
     data: str
@@ -666,29 +802,41 @@ class AudioContent(TypedDict):
 
 
 class Root(TypedDict):
+    """A folder or file that the server is meant to work in."""
+
     _meta: NotRequired[MetaObject]
     name: NotRequired[str]
     uri: str
 
 
 class ListRootsResult(TypedDict):
+    """The folders and files that the client offers to the server."""
+
     roots: list[Root]
 
 
 class ServerCapabilitiesPrompts(TypedDict):
+    """The server has prompts."""
+
     listChanged: NotRequired[bool]
 
 
 class ServerCapabilitiesResources(TypedDict):
+    """The server has resources."""
+
     listChanged: NotRequired[bool]
     subscribe: NotRequired[bool]
 
 
 class ServerCapabilitiesTools(TypedDict):
+    """The server has tools."""
+
     listChanged: NotRequired[bool]
 
 
 class StringSchema(TypedDict):
+    """A field of a form that takes text."""
+
     default: NotRequired[str]
     description: NotRequired[str]
     format: NotRequired[Literal["date", "date-time", "email", "uri"]]
@@ -699,6 +847,8 @@ class StringSchema(TypedDict):
 
 
 class SubscriptionFilter(TypedDict):
+    """The kinds of change that a subscription carries. It carries no other."""
+
     promptsListChanged: NotRequired[bool]
     resourceSubscriptions: NotRequired[list[str]]
     resourcesListChanged: NotRequired[bool]
@@ -706,11 +856,15 @@ class SubscriptionFilter(TypedDict):
 
 
 class SubscriptionsAcknowledgedNotificationParams(TypedDict):
+    """Those of the wanted kinds of change that the server will send."""
+
     _meta: NotRequired[NotificationMetaObject]
     notifications: SubscriptionFilter
 
 
 class SubscriptionsAcknowledgedNotification(TypedDict):
+    """`notifications/subscriptions/acknowledged`: the first message of a subscription."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/subscriptions/acknowledged"]
     params: SubscriptionsAcknowledgedNotificationParams
@@ -723,20 +877,27 @@ SubscriptionsListenResultMetaObject = TypedDict(
         "io.modelcontextprotocol/subscriptionId": RequestId,
     },
 )
+"""The `_meta` of a subscription's last message, which names the subscription."""
 
 
 class SubscriptionsListenResult(TypedDict):
+    """Says that the server has ended a subscription in good order."""
+
     _meta: SubscriptionsListenResultMetaObject
     resultType: str
 
 
 class SubscriptionsListenResultResponse(TypedDict):
+    """A whole response to `subscriptions/listen`. A codec reads it as a `Response`."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     result: SubscriptionsListenResult
 
 
 class TextContent(TypedDict):
+    """A block of text."""
+
     _meta: NotRequired[MetaObject]
     annotations: NotRequired[Annotations]
     text: str
@@ -744,6 +905,8 @@ class TextContent(TypedDict):
 
 
 class TextResourceContents(TypedDict):
+    """What a text resource holds."""
+
     _meta: NotRequired[MetaObject]
     mimeType: NotRequired[str]
     text: str
@@ -751,6 +914,8 @@ class TextResourceContents(TypedDict):
 
 
 class ReadResourceResult(TypedDict):
+    """What a resource holds. A folder, say, gives several parts."""
+
     _meta: NotRequired[ResultMetaObject]
     cacheScope: Literal["private", "public"]
     contents: list[TextResourceContents | BlobResourceContents]
@@ -759,6 +924,8 @@ class ReadResourceResult(TypedDict):
 
 
 class EmbeddedResource(TypedDict):
+    """A block that holds a resource's contents, so that the client need not read it."""
+
     _meta: NotRequired[MetaObject]
     annotations: NotRequired[Annotations]
     resource: TextResourceContents | BlobResourceContents
@@ -769,11 +936,15 @@ ContentBlock: TypeAlias = TextContent | ImageContent | AudioContent | ResourceLi
 
 
 class PromptMessage(TypedDict):
+    """One turn of a prompt's conversation."""
+
     content: ContentBlock
     role: Role
 
 
 class GetPromptResult(TypedDict):
+    """A prompt that is filled in, as messages for a model."""
+
     _meta: NotRequired[ResultMetaObject]
     description: NotRequired[str]
     messages: list[PromptMessage]
@@ -781,6 +952,10 @@ class GetPromptResult(TypedDict):
 
 
 class CallToolResult(TypedDict):
+    """What a tool gave back. A tool that failed says so here, where the model can read it, and not with an error
+    response.
+    """
+
     _meta: NotRequired[ResultMetaObject]
     content: list[ContentBlock]
     isError: NotRequired[bool]
@@ -789,15 +964,21 @@ class CallToolResult(TypedDict):
 
 
 class TitledMultiSelectEnumSchemaItemsAnyOfItem(TypedDict):
+    """One value that can be ticked, and its label."""
+
     const: str
     title: str
 
 
 class TitledMultiSelectEnumSchemaItems(TypedDict):
+    """The labelled values from which several can be chosen."""
+
     anyOf: list[TitledMultiSelectEnumSchemaItemsAnyOfItem]
 
 
 class TitledMultiSelectEnumSchema(TypedDict):
+    """A form's choice of several values, each with a label."""
+
     default: NotRequired[list[str]]
     description: NotRequired[str]
     items: TitledMultiSelectEnumSchemaItems
@@ -808,11 +989,15 @@ class TitledMultiSelectEnumSchema(TypedDict):
 
 
 class TitledSingleSelectEnumSchemaOneOfItem(TypedDict):
+    """One value that can be picked, and its label."""
+
     const: str
     title: str
 
 
 class TitledSingleSelectEnumSchema(TypedDict):
+    """A form's choice of one value, where each has a label."""
+
     default: NotRequired[str]
     description: NotRequired[str]
     oneOf: list[TitledSingleSelectEnumSchemaOneOfItem]
@@ -821,6 +1006,8 @@ class TitledSingleSelectEnumSchema(TypedDict):
 
 
 class ToolAnnotations(TypedDict):
+    """What a server claims about a tool's effects. Believe it only as far as you trust the server."""
+
     destructiveHint: NotRequired[bool]
     idempotentHint: NotRequired[bool]
     openWorldHint: NotRequired[bool]
@@ -829,6 +1016,8 @@ class ToolAnnotations(TypedDict):
 
 
 class ToolChoice(TypedDict):
+    """Whether the client's model may, must or must not call tools."""
+
     mode: NotRequired[Literal["auto", "none", "required"]]
 
 
@@ -839,9 +1028,12 @@ ToolInputSchema = TypedDict(
         "type": Literal["object"],
     },
 )
+"""The JSON Schema of a tool's arguments, which are always an object."""
 
 
 class ToolListChangedNotification(TypedDict):
+    """`notifications/tools/list_changed`: the client should list the tools again."""
+
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/tools/list_changed"]
     params: NotRequired[NotificationParams]
@@ -865,9 +1057,12 @@ ToolOutputSchema = TypedDict(
         "$schema": NotRequired[str],
     },
 )
+"""The JSON Schema of a tool's structured content."""
 
 
 class Tool(TypedDict):
+    """A function of the server's that a model can call."""
+
     _meta: NotRequired[MetaObject]
     annotations: NotRequired[ToolAnnotations]
     description: NotRequired[str]
@@ -879,6 +1074,8 @@ class Tool(TypedDict):
 
 
 class ListToolsResult(TypedDict):
+    """One page of a server's tools."""
+
     _meta: NotRequired[ResultMetaObject]
     cacheScope: Literal["private", "public"]
     nextCursor: NotRequired[str]
@@ -888,12 +1085,16 @@ class ListToolsResult(TypedDict):
 
 
 class ListToolsResultResponse(TypedDict):
+    """A whole response to `tools/list`. A codec reads it as a `Response`."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     result: ListToolsResult
 
 
 class ToolResultContent(TypedDict):
+    """A block that hands a model the result of a tool call that it made."""
+
     _meta: NotRequired[MetaObject]
     content: list[ContentBlock]
     isError: NotRequired[bool]
@@ -903,6 +1104,8 @@ class ToolResultContent(TypedDict):
 
 
 class ToolUseContent(TypedDict):
+    """A block in which a model calls a tool."""
+
     _meta: NotRequired[MetaObject]
     id: str
     input: dict[str, Any]
@@ -914,6 +1117,8 @@ SamplingMessageContentBlock: TypeAlias = TextContent | ImageContent | AudioConte
 
 
 class SamplingMessage(TypedDict):
+    """One turn of the conversation that the client's model is to go on with."""
+
     _meta: NotRequired[MetaObject]
     content: (
         TextContent
@@ -927,6 +1132,8 @@ class SamplingMessage(TypedDict):
 
 
 class CreateMessageResult(TypedDict):
+    """The reply of the client's language model."""
+
     _meta: NotRequired[MetaObject]
     content: (
         TextContent
@@ -948,28 +1155,38 @@ InputResponses: TypeAlias = dict[str, InputResponse]
 
 
 class UnsupportedProtocolVersionErrorErrorData(TypedDict):
+    """The revision that was asked for, and those that would do."""
+
     requested: str
     supported: list[str]
 
 
 class UnsupportedProtocolVersionErrorError(TypedDict):
+    """The `error` of an `UnsupportedProtocolVersionError`, with its code filled in."""
+
     code: Literal[-32022]
     data: UnsupportedProtocolVersionErrorErrorData
     message: str
 
 
 class UnsupportedProtocolVersionError(TypedDict):
+    """The error response to a request in a revision that the server does not speak."""
+
     error: UnsupportedProtocolVersionErrorError
     id: NotRequired[RequestId]
     jsonrpc: Literal["2.0"]
 
 
 class UntitledMultiSelectEnumSchemaItems(TypedDict):
+    """The bare values from which several can be chosen."""
+
     enum: list[str]
     type: Literal["string"]
 
 
 class UntitledMultiSelectEnumSchema(TypedDict):
+    """A form's choice of several values, which are shown as they are."""
+
     default: NotRequired[list[str]]
     description: NotRequired[str]
     items: UntitledMultiSelectEnumSchemaItems
@@ -983,6 +1200,8 @@ MultiSelectEnumSchema: TypeAlias = UntitledMultiSelectEnumSchema | TitledMultiSe
 
 
 class UntitledSingleSelectEnumSchema(TypedDict):
+    """A form's choice of one value, where each is shown as it is."""
+
     default: NotRequired[str]
     description: NotRequired[str]
     enum: list[str]
@@ -1014,9 +1233,12 @@ ElicitRequestFormParamsRequestedSchema = TypedDict(
         "type": Literal["object"],
     },
 )
+"""The fields of a form, as a JSON Schema with no nesting."""
 
 
 class ElicitRequestFormParams(TypedDict):
+    """A question that the client shows as a form. It is not for passwords or other secrets."""
+
     message: str
     mode: NotRequired[Literal["form"]]
     requestedSchema: ElicitRequestFormParamsRequestedSchema
@@ -1026,6 +1248,8 @@ ElicitRequestParams: TypeAlias = ElicitRequestFormParams | ElicitRequestURLParam
 
 
 class ElicitRequest(TypedDict):
+    """`elicitation/create`: the server has a question for the user."""
+
     method: Literal["elicitation/create"]
     params: ElicitRequestParams
 
@@ -1052,16 +1276,22 @@ else:
 
 
 class ClientCapabilitiesSampling(TypedDict):
+    """The client can run a language model for the server."""
+
     context: NotRequired[JSONObject]
     tools: NotRequired[JSONObject]
 
 
 class ClientCapabilitiesElicitation(TypedDict):
+    """The ways in which the client can put a question to its user. With neither field, it has forms."""
+
     form: NotRequired[JSONObject]
     url: NotRequired[JSONObject]
 
 
 class ClientCapabilities(TypedDict):
+    """The optional features that a client has. A feature is on if its field is there."""
+
     elicitation: NotRequired[ClientCapabilitiesElicitation]
     experimental: NotRequired[dict[str, JSONObject]]
     extensions: NotRequired[dict[str, JSONObject]]
@@ -1073,16 +1303,22 @@ JSONArray: TypeAlias = list[JSONValue]
 
 
 class MissingRequiredClientCapabilityErrorErrorData(TypedDict):
+    """The features that the client would have to declare."""
+
     requiredCapabilities: ClientCapabilities
 
 
 class MissingRequiredClientCapabilityErrorError(TypedDict):
+    """The `error` of a `MissingRequiredClientCapabilityError`, with its code filled in."""
+
     code: Literal[-32021]
     data: MissingRequiredClientCapabilityErrorErrorData
     message: str
 
 
 class MissingRequiredClientCapabilityError(TypedDict):
+    """The error response to a request that needs a feature which the client did not declare."""
+
     error: MissingRequiredClientCapabilityErrorError
     id: NotRequired[RequestId]
     jsonrpc: Literal["2.0"]
@@ -1098,14 +1334,19 @@ RequestMetaObject = TypedDict(
         "progressToken": NotRequired[ProgressToken],
     },
 )
+"""The `_meta` of a request. Where there is no handshake, the client describes itself here."""
 
 
 class PaginatedRequestParams(TypedDict):
+    """Which page of a list to get."""
+
     _meta: RequestMetaObject
     cursor: NotRequired[str]
 
 
 class PaginatedRequest(TypedDict):
+    """Any request for a list that comes in pages."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: str
@@ -1113,6 +1354,8 @@ class PaginatedRequest(TypedDict):
 
 
 class ListToolsRequest(TypedDict):
+    """`tools/list`: the client asks which tools a server has."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["tools/list"]
@@ -1120,6 +1363,8 @@ class ListToolsRequest(TypedDict):
 
 
 class ListResourcesRequest(TypedDict):
+    """`resources/list`: the client asks which resources a server has."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["resources/list"]
@@ -1127,6 +1372,8 @@ class ListResourcesRequest(TypedDict):
 
 
 class ListResourceTemplatesRequest(TypedDict):
+    """`resources/templates/list`: the client asks which patterns of URIs a server can read."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["resources/templates/list"]
@@ -1134,6 +1381,8 @@ class ListResourceTemplatesRequest(TypedDict):
 
 
 class ListPromptsRequest(TypedDict):
+    """`prompts/list`: the client asks which prompts a server has."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["prompts/list"]
@@ -1141,10 +1390,14 @@ class ListPromptsRequest(TypedDict):
 
 
 class RequestParams(TypedDict):
+    """The params of a request that has only `_meta`."""
+
     _meta: RequestMetaObject
 
 
 class DiscoverRequest(TypedDict):
+    """`server/discover`: the client asks what a server speaks and offers, with no handshake."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["server/discover"]
@@ -1152,11 +1405,15 @@ class DiscoverRequest(TypedDict):
 
 
 class ResourceRequestParams(TypedDict):
+    """Any params that name a resource."""
+
     _meta: RequestMetaObject
     uri: str
 
 
 class CompleteRequestParams(TypedDict):
+    """The argument to suggest values for, and the prompt or template that it belongs to."""
+
     _meta: RequestMetaObject
     argument: CompleteRequestParamsArgument
     context: NotRequired[CompleteRequestParamsContext]
@@ -1164,6 +1421,8 @@ class CompleteRequestParams(TypedDict):
 
 
 class CompleteRequest(TypedDict):
+    """`completion/complete`: the client wants suggestions for an argument that the user is typing."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["completion/complete"]
@@ -1171,6 +1430,8 @@ class CompleteRequest(TypedDict):
 
 
 class ServerCapabilities(TypedDict):
+    """The optional features that a server has. A feature is on if its field is there."""
+
     completions: NotRequired[JSONObject]
     experimental: NotRequired[dict[str, JSONObject]]
     extensions: NotRequired[dict[str, JSONObject]]
@@ -1181,6 +1442,8 @@ class ServerCapabilities(TypedDict):
 
 
 class DiscoverResult(TypedDict):
+    """The revisions that a server speaks, and the features that it has."""
+
     _meta: NotRequired[ResultMetaObject]
     cacheScope: Literal["private", "public"]
     capabilities: ServerCapabilities
@@ -1191,17 +1454,25 @@ class DiscoverResult(TypedDict):
 
 
 class DiscoverResultResponse(TypedDict):
+    """A whole response to `server/discover`. A codec reads it as a `Response`."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     result: DiscoverResult
 
 
 class SubscriptionsListenRequestParams(TypedDict):
+    """The kinds of change that the client wants to hear of."""
+
     _meta: RequestMetaObject
     notifications: SubscriptionFilter
 
 
 class SubscriptionsListenRequest(TypedDict):
+    """`subscriptions/listen`: the client opens a stream of changes. The request stays open while the stream
+    lasts.
+    """
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["subscriptions/listen"]
@@ -1209,6 +1480,8 @@ class SubscriptionsListenRequest(TypedDict):
 
 
 class CreateMessageRequestParams(TypedDict):
+    """The conversation for the model to go on with, and how it should be run."""
+
     includeContext: NotRequired[Literal["allServers", "none", "thisServer"]]
     maxTokens: int
     messages: list[SamplingMessage]
@@ -1222,11 +1495,15 @@ class CreateMessageRequestParams(TypedDict):
 
 
 class CreateMessageRequest(TypedDict):
+    """`sampling/createMessage`: the server asks for a reply from the client's language model."""
+
     method: Literal["sampling/createMessage"]
     params: CreateMessageRequestParams
 
 
 class ReadResourceRequestParams(TypedDict):
+    """Which resource to read."""
+
     _meta: RequestMetaObject
     inputResponses: NotRequired[InputResponses]
     requestState: NotRequired[str]
@@ -1234,6 +1511,8 @@ class ReadResourceRequestParams(TypedDict):
 
 
 class ReadResourceRequest(TypedDict):
+    """`resources/read`: the client gets what a URI holds."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["resources/read"]
@@ -1241,12 +1520,16 @@ class ReadResourceRequest(TypedDict):
 
 
 class InputResponseRequestParams(TypedDict):
+    """The params of any request that can be sent again with the input that the server asked for."""
+
     _meta: RequestMetaObject
     inputResponses: NotRequired[InputResponses]
     requestState: NotRequired[str]
 
 
 class GetPromptRequestParams(TypedDict):
+    """Which prompt to fill in, and with what."""
+
     _meta: RequestMetaObject
     arguments: NotRequired[dict[str, str]]
     inputResponses: NotRequired[InputResponses]
@@ -1255,6 +1538,8 @@ class GetPromptRequestParams(TypedDict):
 
 
 class GetPromptRequest(TypedDict):
+    """`prompts/get`: the client has the server fill in one of its prompts."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["prompts/get"]
@@ -1262,6 +1547,8 @@ class GetPromptRequest(TypedDict):
 
 
 class CallToolRequestParams(TypedDict):
+    """Which tool to run, and with what arguments."""
+
     _meta: RequestMetaObject
     arguments: NotRequired[dict[str, Any]]
     inputResponses: NotRequired[InputResponses]
@@ -1270,6 +1557,8 @@ class CallToolRequestParams(TypedDict):
 
 
 class CallToolRequest(TypedDict):
+    """`tools/call`: the client runs one of the server's tools."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     method: Literal["tools/call"]
@@ -1297,6 +1586,8 @@ InputRequests: TypeAlias = dict[str, InputRequest]
 
 
 class InputRequiredResult(TypedDict):
+    """Says that the server cannot answer yet. The client gets what is asked for, and sends the request again."""
+
     _meta: NotRequired[ResultMetaObject]
     inputRequests: NotRequired[InputRequests]
     requestState: NotRequired[str]
@@ -1320,18 +1611,24 @@ ServerResult: TypeAlias = (
 
 
 class ReadResourceResultResponse(TypedDict):
+    """A whole response to `resources/read`. A codec reads it as a `Response`."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     result: InputRequiredResult | ReadResourceResult
 
 
 class GetPromptResultResponse(TypedDict):
+    """A whole response to `prompts/get`. A codec reads it as a `Response`."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     result: InputRequiredResult | GetPromptResult
 
 
 class CallToolResultResponse(TypedDict):
+    """A whole response to `tools/call`. A codec reads it as a `Response`."""
+
     id: RequestId
     jsonrpc: Literal["2.0"]
     result: InputRequiredResult | CallToolResult
