@@ -5,11 +5,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from ..errors import INTERNAL_ERROR, JSON_RPC_CODES, ProtocolError
 
 Message = TypeVar("Message")
+
+
+class AnyRequest(Protocol):
+    """To a type checker, any request. It is always sent, so `send` gives bytes for it."""
+
+    @property
+    def id(self) -> object: ...
+    @property
+    def method(self) -> object: ...
 
 
 class Rejected(ProtocolError):
