@@ -3,9 +3,10 @@
 """The description of this protocol that the runtime is handed, and its codec."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# pyright: reportOverlappingOverload=false
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, overload
 
 from . import tables, types
 from ._layouts import LAYOUTS
@@ -15,7 +16,10 @@ from ._runtime.models.builders import lazy_classes
 from ._runtime.protocol import Protocol
 
 if TYPE_CHECKING:
+    from typing_extensions import Self
+
     from ._messages import Message  # noqa: F401
+    from ._runtime.spelling import MYPY, AnyLiteral
 
 PROTOCOL = Protocol(
     tables=tables,
@@ -31,6 +35,22 @@ PROTOCOL = Protocol(
 classes, builders = lazy_classes(types, LAYOUTS)
 
 
-class Codec(codec.Codec["Message | list[Message]"]):
+class Codec(codec.Codec["Message | list[Message]", tables.Sender]):
     __doc__ = codec.Codec.__doc__
     protocol = PROTOCOL
+
+    if TYPE_CHECKING and not MYPY:
+
+        @overload
+        def __new__(cls, revision: tables.Revision, *a: Any, **k: Any) -> "Self": ...
+        @overload
+        def __new__(cls, revision: AnyLiteral, *a: Any, **k: Any) -> "_MisspeltCodec": ...
+        @overload
+        def __new__(cls, revision: str | None, *a: Any, **k: Any) -> "Self": ...
+        def __new__(cls, *a: Any, **k: Any) -> Any: ...
+
+
+if TYPE_CHECKING:
+
+    class _MisspeltCodec(Codec):
+        def __init__(self, revision: tables.Revision, *a: Any, **k: Any) -> None: ...

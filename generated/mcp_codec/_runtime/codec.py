@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
 
 from .envelopes.base import Pending
 from .errors import Drop
@@ -13,14 +13,18 @@ from .explain import report_drops
 from .limits import DEFAULT_LIMITS, Limits
 from .notes import Notes
 from .options import Extensions, Options, name_set
-from .protocol import Protocol
+from .protocol import Protocol, Sender
 from .reader import Reader
 from .writer import Writer
 
+if TYPE_CHECKING:
+    from .models.model import Model
+
 Decoded = TypeVar("Decoded")
+_Model = TypeVar("_Model", bound="Model")
 
 
-class Codec(Generic[Decoded]):
+class Codec(Generic[Decoded, Sender]):
     """Reads and writes exactly one revision, to and from the version-free models. Threads may share one.
 
     With `strict`, it refuses what it would otherwise tolerate. `on_drop` is told of each thing that is left out.
@@ -63,7 +67,7 @@ class Codec(Generic[Decoded]):
     def strict(self) -> bool:
         return self._reader.options.strict
 
-    def decode(self, data: object, sender: str | None = None, pending: Pending | None = None) -> Decoded:
+    def decode(self, data: object, sender: Sender | None = None, pending: Pending | None = None) -> Decoded:
         """The message in a frame, given as bytes, text or parsed JSON. A batch gives a list.
 
         `sender` is the side that sent it. `pending` maps each request's id to its method; responses need it.
@@ -74,15 +78,19 @@ class Codec(Generic[Decoded]):
             report_drops(notes, self._revision, self.on_drop)
         return message
 
-    def load(self, name: str, value: object) -> Any:
-        """A parsed JSON value as the named type. "Document" is the root of the schema."""
+    @overload
+    def load(self, name: type[_Model], value: object) -> _Model: ...
+    @overload
+    def load(self, name: str, value: object) -> Any: ...
+    def load(self, name: Any, value: object) -> Any:
+        """A parsed JSON value as a class of `types`, or as the named type. "Document" is the root of the schema."""
         notes = Notes()
-        model = self._reader.load(name, value, notes)
+        model = (self._reader.load if isinstance(name, str) else self._reader.load_as)(name, value, notes)
         if notes and self.on_drop is not None:
             report_drops(notes, self._revision, self.on_drop)
         return model
 
-    def encode(self, message: object, sender: str | None = None, pending: Pending | None = None) -> bytes:
+    def encode(self, message: object, sender: Sender | None = None, pending: Pending | None = None) -> bytes:
         """A message, or a list of them, as a frame that is valid at this revision.
 
         With `sender` or `pending`, it also checks that the side may send it, and that a result answers its request.

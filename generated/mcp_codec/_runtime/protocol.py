@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import MappingProxyType, ModuleType
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from .errors import ProtocolError
 from .faults import Fault, describe, either
@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 Role = Literal["request", "notification", "response", "error"]
 """The four kinds of frame."""
 
+Sender = TypeVar("Sender", bound=str)
+"""The literal type of a protocol's senders."""
+
 Revisions = tuple[str, ...]
 
 
@@ -32,7 +35,6 @@ class Tables(typing.Protocol):
     """What the runtime reads of the package's `tables` module, which documents each of these."""
 
     REVISIONS: Revisions
-    SENDERS: tuple[str, ...]
     REQUESTS: dict[str, dict[str, frozenset[str]]]
     NOTIFICATIONS: dict[str, dict[str, frozenset[str]]]
     CALLS: dict[tuple[str, str], tuple[str, ...]]
@@ -48,6 +50,9 @@ class Tables(typing.Protocol):
     FIELD_REVISIONS: dict[str, dict[str, Revisions]]
     ARM_REVISIONS: dict[str, dict[str, Revisions]]
     ENUM_REVISIONS: dict[str, dict[object, Revisions]]
+
+    @property
+    def SENDERS(self) -> tuple[str, ...]: ...
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from .envelopes.base import Pending
 from .explain import protocol_error, refuse_tolerated
-from .faults import Fault, Path
+from .faults import Fault, Path, describe
 from .json.text import lost_digits, parse, parse_exactly
 from .json.values import to_plain_json
+from .models.layout import class_name
 from .notes import Note, Notes
 from .options import Options
 from .paths import note_paths
@@ -91,3 +92,22 @@ class Reader:
         except (Fault, RecursionError) as error:
             raise protocol_error(error, self.revision) from None
         return model
+
+    def load_as(self, cls: Any, value: object, notes: Notes) -> Any:
+        """A parsed value as an instance of a version-free class, or of a user's subclass of one."""
+        name = getattr(cls, "__class_name__", None)
+        if name is None or class_name(cls):
+            raise TypeError(f"give a class of `types`, or the name of a type, not {describe(cls)}")
+        model = self.load(name, value, notes)
+        if class_name(model) != name:  # This revision uses the name for another type.
+            raise protocol_error(Fault(f"{name} is another type here, so give its name as a string"), self.revision)
+        return model if type(model) is cls else self._as_subclass(cls, model)
+
+    def _as_subclass(self, cls: Any, model: Any) -> Any:
+        from pydantic import ValidationError
+
+        try:
+            return cls.model_validate(model.model_dump(round_trip=True))
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise protocol_error(Fault(first["msg"]).under(*first["loc"]), self.revision) from None

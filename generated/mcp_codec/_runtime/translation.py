@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, Generic
 
 from .envelopes.base import Pending
 from .errors import Drop, ProtocolError
@@ -15,7 +15,7 @@ from .explain import list_drops
 from .limits import DEFAULT_LIMITS, Limits
 from .notes import Notes, Step
 from .options import Extensions, Options, name_set
-from .protocol import Protocol
+from .protocol import Protocol, Sender
 from .reader import Reader
 from .steps.encoding import SHADOWS_FIELD
 from .writer import Writer
@@ -54,7 +54,7 @@ class Translation:
         return drops + list_drops(written, writer.revision) if written else drops
 
 
-class Translator:
+class Translator(Generic[Sender]):
     """A generated package makes one of these, and exports its `translate`.
 
     With `is_plain_format`, the schemas say all that there is to say of a frame: it is a document, and the config has no
@@ -71,7 +71,7 @@ class Translator:
         data: object,
         source: str,
         target: str,
-        sender: str | None = None,
+        sender: Sender | None = None,
         pending: Pending | None = None,
         *,
         strict: bool = False,

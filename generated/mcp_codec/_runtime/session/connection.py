@@ -7,7 +7,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, Generic, overload
-from typing import Protocol as Shape
 
 from ..envelopes.jsonrpc import check_batch, check_batch_member, is_call, role_of
 from ..errors import INTERNAL_ERROR, PARSE_ERROR, Drop, ProtocolError
@@ -16,13 +15,13 @@ from ..faults import Fault, describe, either, pointer
 from ..limits import DEFAULT_LIMITS, Limits
 from ..notes import Notes
 from ..options import Extensions, Options, name_set
-from ..protocol import Protocol
+from ..protocol import Protocol, Sender
 from ..reader import Parsed, Reader
 from ..writer import Writer
 from . import Session
 from .outlines import Outline, outline_of
 from .pending import PendingRequest, PendingRequests
-from .received import Message, Received, Rejected, as_rejected, error_for_handler, error_in_full
+from .received import AnyRequest, Message, Received, Rejected, as_rejected, error_for_handler, error_in_full
 from .state import State
 
 _EMPTY_BATCH = "a batch needs at least one message"
@@ -30,16 +29,7 @@ _FOR_REPLIES = Options(limits=Limits(max_bytes=sys.maxsize))
 """A reply may be longer than the frame that it rejects, and must not fail for that."""
 
 
-class _Request(Shape):
-    """To a type checker, any request. It is always sent, so `send` gives bytes for it."""
-
-    @property
-    def id(self) -> object: ...
-    @property
-    def method(self) -> object: ...
-
-
-class Connection(Generic[Message]):
+class Connection(Generic[Message, Sender]):
     """Turns frames into typed messages and back, and keeps track of the revision and of each side's open requests.
 
     `side` is ours; an observer has none, and uses `feed`. `revision` is the one to start at, and `supported` are those
@@ -53,7 +43,7 @@ class Connection(Generic[Message]):
 
     def __init__(
         self,
-        side: str | None = None,
+        side: Sender | None = None,
         revision: str | None = None,
         *,
         supported: Sequence[str] | None = None,
@@ -68,7 +58,7 @@ class Connection(Generic[Message]):
     ) -> None:
         tables = self.protocol.tables
         first, second = [*tables.SENDERS, "client", "server"][:2]
-        self._other_side = {first: second, second: first}
+        self._other_side: dict[str, Any] = {first: second, second: first}
         # A protocol that lists no methods has no senders to hold a side to.
         self._as_sender = {each: each if tables.SENDERS else None for each in self._other_side}
         if side is not None and side not in self._other_side:
@@ -115,7 +105,7 @@ class Connection(Generic[Message]):
         """
         return self.feed(data, self._other_side[self._our_side()])
 
-    def feed(self, data: object, sender: str) -> Received[Message]:
+    def feed(self, data: object, sender: Sender) -> Received[Message]:
         """The same as `receive`, for a frame from either side."""
         if sender not in self._other_side:
             raise self._unknown_side(sender)
@@ -141,7 +131,7 @@ class Connection(Generic[Message]):
         return received
 
     @overload
-    def send(self, message: _Request) -> bytes: ...
+    def send(self, message: AnyRequest) -> bytes: ...
     @overload
     def send(self, message: Message | Sequence[Message]) -> bytes | None: ...
     def send(self, message: Any) -> bytes | None:
@@ -151,10 +141,6 @@ class Connection(Generic[Message]):
         """
         return self._write(message, None, {})
 
-    @overload
-    def relay(self, message: _Request, source: str, **options: Any) -> bytes: ...
-    @overload
-    def relay(self, message: Message | Sequence[Message], source: str, **options: Any) -> bytes | None: ...
     def relay(self, message: Any, source: str, **options: Any) -> bytes | None:
         """Send what was received at the revision `source`, with the changes and `options` of `translate`."""
         if source not in self.protocol.tables.REVISIONS:
