@@ -5,7 +5,9 @@ from itertools import permutations
 
 import pytest
 
-from support.families import WITH_SAMPLES
+from revgen.load.parsing import parse_file
+from support.families import NAMES, WITH_SAMPLES
+from support.instances import Instances
 from support.verdicts import text, without
 
 STATE_THEIR_REVISION = ["asyncapi", "cyclonedx", "dbt", "openapi-meta", "sarif"]
@@ -79,3 +81,31 @@ def test_a_sample_of_any_revision_is_read_in_one_call(families, name):
         data = sample.path.read_bytes()
         assert package.revision_of(data) == sample.revision, sample
         assert package.decode(data) == package.Codec(sample.revision).decode(data)
+
+
+def drawn(family, revision):
+    """Seeded instances of a revision's definitions, for a family that has no samples."""
+    document = parse_file(family.roots[revision].read_bytes(), revision)
+    if "components" in document:
+        schemas = json.dumps({"$defs": document["components"]["schemas"]})
+        document = json.loads(schemas.replace("#/components/schemas/", "#/$defs/"))
+    instances = Instances(document, unknown_keys=False)
+    for name in instances.definitions:
+        if name.isidentifier():
+            yield name, instances.draw(name, fullness=0.05)
+
+
+@pytest.mark.parametrize("name", sorted(set(NAMES) - set(WITH_SAMPLES)))
+def test_drawn_instances_round_trip_where_a_family_has_no_samples(families, name):
+    family, accepted = families[name], 0
+    for revision in family.revisions:
+        dropped = []
+        codec = family.package.Codec(revision, strict=True, on_drop=dropped.append)
+        for type_, value in drawn(family, revision):
+            try:
+                model = codec.load(type_, value)
+            except family.package.ProtocolError:
+                continue  # Drawing does not heed `oneOf` and the like.
+            accepted += 1
+            assert (text(codec.dump(model, type_)), dropped) == (text(value), []), (revision, type_)
+    assert accepted > 500
