@@ -34,7 +34,9 @@ def test_a_key_that_a_pattern_declares_is_a_field(tmp_path, order):
 
 def test_listing_the_keys_of_a_pattern_is_no_change():
     old = record("note") | {"patternProperties": {"^(get|post)$": TEXT}} | CLOSED
-    assert [each for each in changes(old, record("note", "get", "post") | CLOSED) if each.breaks] == []
+    assert not changes(old, record("note", "get", "post") | CLOSED)
+    narrowed = record("note", "post", get=TEXT | {"maxLength": 1}) | {"required": []} | CLOSED
+    assert [(each.path, each.breaks) for each in changes(old, narrowed)] == [("/get", ("old-senders",))]
 
 
 def test_a_record_under_a_pattern_has_the_class_of_the_later_field(tmp_path):

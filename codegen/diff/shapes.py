@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from ..from_runtime import matches
 from ..model.algebra import comparable
 from ..model.types import ANYTHING, NOTHING, Array, Field, Number, Object, Refined, String, Type
 from .changes import Rule
@@ -153,6 +154,10 @@ def _renamed_field(comparer: Comparer, keys: Both[str], shapes: Both[Object]) ->
 def _added_or_removed_field(comparer: Comparer, key: str, shapes: Both[Object]) -> None:
     owner = NEW if key in shapes[NEW].by_key else OLD
     field, other = shapes[owner].by_key[key], comparer.pairs.algebras[1 - owner].field(shapes[1 - owner], key)
+    if other.type != ANYTHING and any(matches(each.regex, key) for each in shapes[1 - owner].patterns):
+        # The other side has the field too, through a pattern.
+        _field(comparer, *((other, field) if owner == NEW else (field, other)))
+        return
     what = f"{'required' if field.required else 'optional'} field"
     if owner == NEW:
         rule = Rule.REQUIRED_FIELD_ADDED if field.required else Rule.FIELD_ADDED
