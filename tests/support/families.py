@@ -91,7 +91,7 @@ class Family:
         return found
 
     def is_valid(self, value, revision):
-        """The oracle's verdict on a whole document."""
+        """The oracle's verdict on a whole document. Only the families with samples have an oracle."""
         return self._validators[revision].is_valid(value)
 
     @cached_property
