@@ -1,21 +1,30 @@
 """Real packages pass the tools of the projects that they land in, at those tools' default settings."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from revgen.pipeline.generate import generate
+from support.examples import EXAMPLES
 from support.families import NAMES
 
 GENERATED = Path(__file__).parents[1] / "generated"
 
 
-@pytest.fixture(params=["mcp", *NAMES])
-def package(request):
+@pytest.fixture(scope="module", params=["mcp", "acp", *NAMES])
+def package(request, tmp_path_factory):
     """The folder of a package. One run of pyright over them all takes more than 4 GB, and is slower."""
     if request.param == "mcp":
         return GENERATED / "mcp_codec"
+    if request.param == "acp":
+        folder = tmp_path_factory.mktemp("acp")
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("REVGEN_MIRROR", str(request.getfixturevalue("data") / "schemas"))
+            generate(shutil.copy(EXAMPLES / "acp/revgen.toml", folder))
+        return folder / "generated/acp_codec"
     family = request.getfixturevalue("families")[request.param]
     return family.config_file.parent / "generated" / family.package_name
 

@@ -53,7 +53,10 @@ def dispatch(
             # An arm that names the value goes before one that takes any.
             chosen = [arm for arm in candidates if value in tags[arm]]
             chosen += [arm for arm in barred if value not in barred[arm]]
-            branches += _by_keys(f"tag == {literal(value)}", chosen, resolve, step, trial)
+            has_tag = f"tag == {literal(value)}"
+            # The tag implies the kind, but a type checker must be told so before a key is looked for.
+            condition = all_of([has_tag, is_of_kind]) if chosen[1:] else has_tag
+            branches += _by_keys(condition, chosen, resolve, step, trial)
         further = other_tags(key) if other_tags else {}
         branches += [(f"tag == {literal(value)}", result) for value, result in further.items() if value not in values]
         untagged = [arm for arm in candidates if not tags[arm]]
