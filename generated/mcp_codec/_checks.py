@@ -977,9 +977,9 @@ def check_ping_request_method(value: Any, notes: Notes) -> Any:
 
 def check_primitive_schema_definition(value: Any, notes: Notes) -> Any:
     tag = value.get("type") if type(value) is dict else None
-    if tag == "string" and "enum" not in value:
+    if tag == "string" and type(value) is dict and "enum" not in value:
         return check_string_schema(value, notes)
-    if tag == "string":
+    if tag == "string" and type(value) is dict:
         return any_arm(
             value,
             notes,
@@ -999,7 +999,7 @@ def check_primitive_schema_definition(value: Any, notes: Notes) -> Any:
 
 def check_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> Any:
     tag = value.get("type") if type(value) is dict else None
-    if tag == "string":
+    if tag == "string" and type(value) is dict:
         return any_arm(
             value,
             notes,
@@ -1022,7 +1022,7 @@ def check_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> A
         return check_number_schema_v2025_11_25(value, notes)
     if tag == "boolean":
         return check_boolean_schema(value, notes)
-    if tag == "array":
+    if tag == "array" and type(value) is dict:
         return any_arm(
             value,
             notes,

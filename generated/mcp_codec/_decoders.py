@@ -4813,9 +4813,9 @@ def decode_embedded_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
 
 def decode_enum_schema(value: Any, notes: Notes) -> Any:
     tag = value.get("type") if type(value) is dict else None
-    if tag == "string" and "enum" not in value:
+    if tag == "string" and type(value) is dict and "enum" not in value:
         return decode_titled_single_select_enum_schema(value, notes)
-    if tag == "string":
+    if tag == "string" and type(value) is dict:
         return best_arm(
             value,
             notes,
@@ -4827,7 +4827,7 @@ def decode_enum_schema(value: Any, notes: Notes) -> Any:
                 ("default", "description", "enumNames", "title"),
             ),
         )
-    if tag == "array":
+    if tag == "array" and type(value) is dict:
         return best_arm(
             value,
             notes,
@@ -10855,9 +10855,9 @@ def decode_plain_request_meta_object_v2026_07_28(value: Any, notes: Notes) -> An
 
 def decode_primitive_schema_definition(value: Any, notes: Notes) -> Any:
     tag = value.get("type") if type(value) is dict else None
-    if tag == "string" and "enum" not in value:
+    if tag == "string" and type(value) is dict and "enum" not in value:
         return decode_string_schema(value, notes)
-    if tag == "string":
+    if tag == "string" and type(value) is dict:
         return best_arm(
             value,
             notes,
@@ -10877,7 +10877,7 @@ def decode_primitive_schema_definition(value: Any, notes: Notes) -> Any:
 
 def decode_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> Any:
     tag = value.get("type") if type(value) is dict else None
-    if tag == "string":
+    if tag == "string" and type(value) is dict:
         return best_arm(
             value,
             notes,
@@ -10900,7 +10900,7 @@ def decode_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> 
         return decode_number_schema_v2025_11_25(value, notes)
     if tag == "boolean":
         return decode_boolean_schema(value, notes)
-    if tag == "array":
+    if tag == "array" and type(value) is dict:
         return best_arm(
             value,
             notes,
@@ -14418,7 +14418,7 @@ def decode_server_result_v2025_11_25(value: Any, notes: Notes) -> Any:
 
 def decode_server_result_v2026_07_28(value: Any, notes: Notes) -> Any:
     tag = value.get("resultType") if type(value) is dict else None
-    if tag == "complete":
+    if tag == "complete" and type(value) is dict:
         return best_arm(
             value,
             notes,
@@ -14458,9 +14458,9 @@ def decode_server_result_v2026_07_28(value: Any, notes: Notes) -> Any:
             ),
             (decode_complete_result_v2026_07_28, ("completion",), ("_meta", "resultType")),
         )
-    if tag == "input_required" and "resultType" not in value:
+    if tag == "input_required" and type(value) is dict and "resultType" not in value:
         return decode_result_v2026_07_28(value, notes)
-    if tag == "input_required":
+    if tag == "input_required" and type(value) is dict:
         return best_arm(
             value,
             notes,
