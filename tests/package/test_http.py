@@ -214,6 +214,8 @@ def test_the_status_without_a_session(frame, version, outcome):
         (request("tasks/list"), "2025-03-26", (200, -32601)),
         (request("tools/call", {}), "2025-03-26", (200, -32602)),
         (b"{", "2025-03-26", (400, -32700)),
+        (request("ping", {"_meta": META}), "2025-03-26", (400, -32020)),
+        (call(), "2025-03-26", (400, -32020)),
         (notification("notifications/initialized"), "2025-03-26", (202, None)),
         (notification("notifications/initialized"), "nonsense", (400, None)),
         (notification("notifications/progress", {}), "2025-03-26", (400, None)),
@@ -252,6 +254,10 @@ def test_a_server_with_only_handshakes_lets_a_newer_client_fall_back():
     headers = {VERSION: NEWEST, "Mcp-Method": "server/discover"}
     assert post(request("server/discover", {"_meta": META}), headers, supported=OLDER) == (400, -32601)
     assert post(call(), CALL_HEADERS, supported=OLDER) == (400, -32600)
+
+
+def test_a_server_without_handshakes_tells_an_older_client_what_it_supports():
+    assert post(initialize("2025-11-25"), {}, supported=[NEWEST]) == (400, -32022)
 
 
 def test_the_headers_tell_the_session_and_the_revision():
