@@ -6,13 +6,17 @@ CONFIG ?= spec/mcp/revgen.toml
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: generate test bench diff lint
+.PHONY: generate test conformance bench diff lint
 
 generate: $(VENV)/.generator
 	$(BIN)/revgen generate -c $(CONFIG) $(ARGS)
 
 test: $(VENV)/.tests
 	$(BIN)/python -m pytest -n auto --dist loadfile $(ARGS)
+
+# The official MCP suite, against the HTTP example on loopback. It needs Node 22 or later.
+conformance: $(VENV)/.tests
+	PYTHONPATH=$(CURDIR)/generated:$(CURDIR)/examples:$(CURDIR)/tests $(BIN)/python -m conformance
 
 bench: $(VENV)/.tests
 	PYTHONPATH=$(CURDIR)/generated $(BIN)/python -m benchmarks $(ARGS)
