@@ -7,8 +7,21 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic import BaseModel, Field
 
-from mcp_codec import Connection, ErrorResponse, ProtocolError, Rejected, Request, Response, http, meta_keys, types
+from mcp_codec import (
+    Connection,
+    ErrorResponse,
+    Extension,
+    ProtocolError,
+    Rejected,
+    Request,
+    Response,
+    http,
+    meta,
+    meta_keys,
+    types,
+)
 from tests.support.connections import cancel, idle, initialize
 from tests.support.fresh import run_fresh
 from tests.support.wire import META, NEWEST, OLDER, notification, request, response
@@ -96,6 +109,24 @@ def test_a_server_accepts_the_headers_that_a_client_builds(port, day, spring):
     assert (port is None) == ("Mcp-Param-Port" not in headers)
     assert port is None or http.decode_value(headers["Mcp-Param-Port"]) == port
     assert post(frame, headers) == (200, None)
+
+
+class OwnParams(BaseModel):
+    task_id: str = Field(alias="taskId")
+
+
+class OwnParamsWithMeta(OwnParams):
+    stamp: dict | None = Field(default=None, alias="_meta")
+
+
+@pytest.mark.parametrize("model", [OwnParams, OwnParamsWithMeta])
+def test_params_in_a_users_own_model_are_read_like_any_other(model):
+    extensions = [Extension(requests={"tasks/update": (model, model)})]
+    message = Request(id=1, method="tasks/update", params=model(taskId="t"))
+    headers = http.request_headers(message, NEWEST, {})
+    body = Connection("client", NEWEST, extensions=extensions).send(message)
+    [received] = http.Exchange("POST", BASE | headers).receive(Connection("server", extensions=extensions), body, {})
+    assert (headers["Mcp-Name"], type(received.params), meta.protocol_version(received)) == ("t", model, NEWEST)
 
 
 def test_a_client_sends_the_headers_of_its_revision():

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from http import HTTPStatus
 from typing import Final
 
-from .. import error_codes, meta, methods, tables
+from .. import error_codes, methods, tables
 from .._hooks import Connection, Received
 from .._runtime.envelopes.jsonrpc import role_of
 from .._runtime.errors import ProtocolError
@@ -151,7 +151,7 @@ class Exchange:
         # The offer of a handshake is in its body, whatever the header says.
         has_revision = method != methods.INITIALIZE
         if has_revision and role == "request" and (self.is_stateless or revision in STATELESS):
-            self._check_header(PROTOCOL_VERSION, meta.protocol_version(message))
+            self._check_header(PROTOCOL_VERSION, revision if revision in STATELESS else None)
             self._check_header(METHOD, method)
             for name, value in mirrored_values(message, tools).items():
                 self._check_header(name, value)
