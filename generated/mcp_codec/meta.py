@@ -12,6 +12,7 @@ from __future__ import annotations
 from typing import Any, cast
 
 from . import meta_keys, tables, types
+from ._payloads import value_in
 from ._protocol import Codec
 from ._runtime.errors import ProtocolError
 from ._runtime.paths import value_at
@@ -74,7 +75,7 @@ def related_task(message: object) -> types.RelatedTaskMetadata | None:
 def _plain(holder: object, key: str) -> Any:
     if value_at(holder, "jsonrpc") is not None:
         holder = value_at(holder, "result" if value_at(holder, "method") is None else "params")
-    return value_at(holder, "_meta", key)
+    return value_in(holder, "_meta", key)
 
 
 def _read(holder: object, key: str, type_name: str) -> object:

@@ -13,6 +13,7 @@ from typing import Any
 from ._runtime.notes import Note, Notes
 
 _NULL_SCHEMA = {"type": "null"}
+_ANSWER_KEYS = frozenset({"action", "content", "model", "role", "roots"})
 
 
 def drop_nulls(value: Any, notes: Notes) -> Any:
@@ -61,3 +62,15 @@ def _without_null(field: Any) -> Any:
     if type(kinds) is list and len(kinds) == 2 and "null" in kinds:
         field["type"] = kinds[1 - kinds.index("null")]
     return field
+
+
+def drop_unknown_answers(answers: Any, notes: Notes) -> Any:
+    """A server should ignore what `tasks/update` gives for a request that it never made, whatever that holds.
+
+    An object with no key of any kind of answer is taken for such. A malformed answer of a known kind stays an error.
+    """
+    if type(answers) is not dict:
+        return answers
+    unknown = {key: each for key, each in answers.items() if type(each) is dict and _ANSWER_KEYS.isdisjoint(each)}
+    notes += [Note(answers, key, each, "this answers no kind of request") for key, each in unknown.items()]
+    return {key: each for key, each in answers.items() if key not in unknown}

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from http import HTTPStatus
 from typing import Final
 
-from .. import error_codes, meta, methods, tables
+from .. import error_codes, methods, tables
 from .._hooks import Connection, Received
 from .._runtime.envelopes.jsonrpc import role_of
 from .._runtime.errors import ProtocolError
@@ -25,7 +25,8 @@ _WITHOUT_HEADER = "2025-03-26"
 _PORT = re.compile(r":[0-9]*\Z")
 _ERROR_REPLY = re.compile(rb'\{"error":\{"code":(-?[0-9]+)')
 """The encoders write keys in one order, so a reply's first bytes tell its code."""
-_UNREADABLE = (error_codes.PARSE_ERROR, error_codes.INVALID_REQUEST)
+_NEVER_ORDINARY = (error_codes.PARSE_ERROR, error_codes.INVALID_REQUEST, error_codes.UNSUPPORTED_PROTOCOL_VERSION)
+"""The codes of rejections that get 400 even in a session."""
 _STATELESS_STATUS = {
     error_codes.METHOD_NOT_FOUND: HTTPStatus.NOT_FOUND,
     error_codes.HEADER_MISMATCH: HTTPStatus.BAD_REQUEST,
@@ -68,7 +69,7 @@ class Exchange:
         self._is_supported = self._version is None or self._version in supported
         self._is_bad_request = False
         self.is_stateless = self._version in STATELESS
-        """Whether this has no session, and closing it cancels it. The header tells that, and then `receive`."""
+        """Whether the header names a revision that has no sessions, and in which hanging up cancels a request."""
         self.session_id = None if self.is_stateless else self._header(SESSION_ID)
         """That of the session whose `Connection` must receive the body. If it is None, make a new `Connection`."""
         named = self._version or _WITHOUT_HEADER
@@ -88,13 +89,13 @@ class Exchange:
                 role, request_id = message.role, message.id
             else:
                 role, request_id = role_of(vars(message)), vars(message).get("id")
-            if role == "request" and (request := connection.find_request("client", request_id)):
-                self.is_stateless = request.revision in STATELESS
+            request = connection.find_request("client", request_id) if role == "request" else None
+            revision = request.revision if request else connection.revision
             try:
                 if isinstance(message, Rejected):
-                    self._note_rejected(message, connection)
+                    self._check_rejected(message, revision, connection)
                 else:
-                    self._check_message(message, role, tools)
+                    self._check_message(message, role, revision, tools)
             except ProtocolError as error:
                 received[index] = rejected = as_rejected(error)
                 rejected.role, rejected.id = "response" if role == "error" else role, request_id
@@ -104,7 +105,7 @@ class Exchange:
     def status(self, reply: bytes | None) -> int:
         """The status for what `send`, `reject` or `pack` gave. If that is None, the answer has no body."""
         error = _ERROR_REPLY.match(reply or b"")
-        if error and self.is_stateless and int(error[1]) in _STATELESS_STATUS:
+        if error and self.is_stateless and self._is_supported and int(error[1]) in _STATELESS_STATUS:
             return _STATELESS_STATUS[int(error[1])].value
         # A batch that has replies gets 200, or the client would not read those of its valid members.
         if self._is_bad_request and (error or reply is None):
@@ -135,27 +136,28 @@ class Exchange:
         elif not self._is_supported:
             raise Refused(self._unsupported(), HTTPStatus.BAD_REQUEST)
 
-    def _note_rejected(self, error: Rejected, connection: Connection) -> None:
+    def _check_rejected(self, error: Rejected, revision: str | None, connection: Connection) -> None:
+        """Choose its status, and refuse it for its header instead if the body names another revision."""
         # After a handshake, clients take any status but 200 for a failure of the transport, and 404 for a lost session.
-        has_ordinary_reply = error.role == "request" and error.code not in _UNREADABLE
-        if not has_ordinary_reply or self.is_stateless or connection.revision not in HANDSHAKES:
+        is_ordinary = error.role == "request" and error.code not in _NEVER_ORDINARY
+        if not (is_ordinary and connection.revision in HANDSHAKES and self._is_supported and not self.is_stateless):
             self._is_bad_request = True
-        if error.code == error_codes.UNSUPPORTED_PROTOCOL_VERSION and error.pointer != "/params/protocolVersion":
-            self._is_bad_request = True
-            self._check_header(PROTOCOL_VERSION, error.data["requested"])
-        elif not self._is_supported:
-            self._is_bad_request = True
+        if error.code == error_codes.UNSUPPORTED_PROTOCOL_VERSION:
+            if error.pointer.startswith("/params/_meta/"):
+                self._check_header(PROTOCOL_VERSION, error.data["requested"])
+        elif error.role == "request" and revision in STATELESS:
+            self._check_header(PROTOCOL_VERSION, revision)
 
-    def _check_message(self, message: object, role: str | None, tools: Tools) -> None:
+    def _check_message(self, message: object, role: str | None, revision: str | None, tools: Tools) -> None:
         method = vars(message).get("method")
         # The offer of a handshake is in its body, whatever the header says.
         has_revision = method != methods.INITIALIZE
-        if has_revision and role == "request" and (self.is_stateless or self._version in STATELESS):
-            self._check_header(PROTOCOL_VERSION, meta.protocol_version(message))
+        if has_revision and role == "request" and (self.is_stateless or revision in STATELESS):
+            self._check_header(PROTOCOL_VERSION, revision if revision in STATELESS else None)
             self._check_header(METHOD, method)
             for name, value in mirrored_values(message, tools).items():
                 self._check_header(name, value)
-        elif self._version in STATELESS and self._header(METHOD) is not None:
+        elif self.is_stateless and self._header(METHOD) is not None:
             self._check_header(METHOD, method)  # It is not required here, but a proxy may have trusted it.
         if has_revision and not self._is_supported:
             raise ProtocolError(self._unsupported())

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from typing import Any, Final
 
 from .. import error_codes, methods, types
+from .._payloads import value_in
 from .._runtime.errors import ProtocolError
 from .._runtime.faults import describe, pointer
 from .._runtime.paths import value_at
@@ -89,7 +90,7 @@ def _as_text(value: str | int) -> str:
 
 
 def _mirrored(params: Any, header: str, *keys: str) -> str | int | None:
-    value = value_at(params, *keys)
+    value = value_in(params, *keys)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if value is None or isinstance(value, str) or (isinstance(value, int) and abs(value) <= _LARGEST_INTEGER):

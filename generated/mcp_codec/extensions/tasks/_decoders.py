@@ -13,6 +13,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ... import repairs
 from ..._runtime.faults import Fault, in_field, refuse, refuse_tag
 from ..._runtime.json.numbers import is_finite_float
 from ..._runtime.json.values import check_finite
@@ -20,7 +21,7 @@ from ..._runtime.notes import Notes
 from ..._runtime.protocol import Steps
 from ..._runtime.steps.containers import as_is
 from ..._runtime.steps.decoding import check_decoded, read_other_keys
-from ..._runtime.steps.tolerances import apply_tolerances, require_unless_filling
+from ..._runtime.steps.tolerances import apply_tolerances, read_with_repair, require_unless_filling
 from ._checks import (
     check_implementation,
     check_list_of_string,
@@ -51,6 +52,10 @@ def decode_detailed_task(value: Any, notes: Notes) -> Any:
     if type(value) is dict:
         return refuse_tag(value, "status", '"working", "input_required", "completed", "failed" or "cancelled"')
     return refuse(value, "an object")
+
+
+def decode_field_input_responses(value: Any, notes: Notes) -> Any:
+    return PROTOCOL.revisions["2026-07-28"].decoders.named["InputResponses"](value, notes)
 
 
 def decode_get_task_result(value: Any, notes: Notes) -> Any:
@@ -1730,7 +1735,9 @@ def decode_tasks_update_task_request_params(data: Any, notes: Notes) -> Any:
         elif (key := "_meta") not in data:
             require_unless_filling(notes)
         value = data[key := "inputResponses"]
-        model.input_responses = PROTOCOL.revisions["2026-07-28"].decoders.named["InputResponses"](value, notes)
+        model.input_responses = read_with_repair(
+            decode_field_input_responses, repairs.drop_unknown_answers, value, notes
+        )
         value = data[key := "taskId"]
         model.task_id = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
