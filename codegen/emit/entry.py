@@ -38,7 +38,7 @@ def render(model: Model, config: Config) -> dict[str, str]:
         **(_CONNECTION if has_connection(config) else {}),
         **{public: ("types", name) for public, name in messages.items()},
         **({name: ("_documents", name) for name in ("decode", "revision_of")} if config.version_fields else {}),
-        **({"Extension": ("_runtime.extensions.own_models", "Extension")} if messages else {}),
+        **({"Extension": ("_runtime.extensions.registry", "Extension")} if messages else {}),
         **({"Message": ("_messages", "Message")} if messages else {}),
     }
     parts = {"keys": _tagged_keys(model), "rules": rules_hook(config)}

@@ -59,7 +59,7 @@ if TYPE_CHECKING:
     from ._protocol import Codec
     from ._runtime.errors import Drop
     from ._runtime.errors import ProtocolError
-    from ._runtime.extensions.own_models import Extension
+    from ._runtime.extensions.registry import Extension
     from ._runtime.limits import Limits
     from ._runtime.models.special import NULL
     from ._runtime.session.received import Rejected
@@ -74,7 +74,7 @@ else:
         "Connection": ("_hooks", "Connection"),
         "Drop": ("_runtime.errors", "Drop"),
         "ErrorResponse": ("types", "JSONRPCErrorResponse"),
-        "Extension": ("_runtime.extensions.own_models", "Extension"),
+        "Extension": ("_runtime.extensions.registry", "Extension"),
         "Limits": ("_runtime.limits", "Limits"),
         "Message": ("_messages", "Message"),
         "NULL": ("_runtime.models.special", "NULL"),

@@ -10,6 +10,7 @@ from importlib import import_module
 from types import ModuleType, SimpleNamespace
 from typing import Any, Literal, NamedTuple
 
+from ..json.equality import is_among
 from ..models.builders import lazy_classes
 from ..models.layout import class_name
 from ..notes import Notes, Step
@@ -93,7 +94,7 @@ def with_generated(protocol: Protocol, names: tuple[str, ...]) -> Protocol:
 
 def _joined_tables(base: Tables, extensions: Sequence[Generated]) -> Tables:
     tables: Any = SimpleNamespace(**vars(base))
-    for name in ("REQUESTS", "NOTIFICATIONS", "CALLS", "RESULTS", "METHOD_REVISIONS"):
+    for name in ("REQUESTS", "NOTIFICATIONS", "CALLS", "RESULTS", "TAGS", "METHOD_REVISIONS"):
         setattr(tables, name, deepcopy(getattr(base, name)))
     for extension in extensions:
         tables.ROLES = {**tables.ROLES, **extension.roles}
@@ -104,6 +105,8 @@ def _joined_tables(base: Tables, extensions: Sequence[Generated]) -> Tables:
             if method.results:
                 tables.RESULTS[place] = (*tables.RESULTS.get(place, ()), *method.results)
             if not method.calls:
+                marks = zip(method.results, method.tags, strict=True)
+                tables.TAGS |= {name: tags[key] for name, tags in marks for key in tags if key == base.RESULT_TAG}
                 continue
             if place in tables.CALLS:
                 raise ValueError(f"{extension.name} and another of these extensions both define {method.name!r}")
@@ -134,7 +137,7 @@ def _joined_steps(base: Steps, own: Steps, added: Sequence[Method], encoding: bo
 def _decode_result(method: Method, added: Step, usual: Step, result: Any, notes: Notes) -> Any:
     if type(result) is dict:
         for tags in method.tags:
-            if tags.items() <= result.items():
+            if all(key in result and is_among(result[key], [value]) for key, value in tags.items()):
                 return added(result, notes)
     return usual(result, notes)
 

@@ -1,11 +1,10 @@
-"""A user's own models for the payloads of a vendor's methods and results. To the protocol's envelope they are plain."""
+"""The envelope that reads and writes a user's own models. To the protocol's envelope, such payloads are plain."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
-from types import MappingProxyType
 from typing import Any
 
 from pydantic import BaseModel
@@ -14,59 +13,14 @@ from ..envelopes.base import Envelope, Pending
 from ..explain import PAYLOAD_CODES
 from ..faults import Fault, describe
 from ..models.layout import class_name
-from ..notes import Notes
+from ..notes import Note, Notes, Step
 from ..options import Options
-from ..protocol import Revision, Tables
+from ..paths import value_at
+from ..protocol import Revision
 from ..rules import Check
+from ..steps.containers import each_item
 from .payloads import dump_payload, load_payload
-
-ModelClass = type[BaseModel]
-
-
-class Extension:
-    """A vendor's methods and results, each with a pydantic model. Give it to a codec among its `extensions`.
-
-    `requests` has, by method, the model of its params and that of its result, and `notifications` that of its params.
-    `results` has a model for each further value of the tag that tells results apart; any request may get one.
-    """
-
-    def __init__(
-        self,
-        *,
-        requests: Mapping[str, tuple[ModelClass, ModelClass]] = {},
-        notifications: Mapping[str, ModelClass] = {},
-        results: Mapping[str, ModelClass] = {},
-    ) -> None:
-        models = {("notification", method): model for method, model in notifications.items()}
-        models |= {("tag", tag): model for tag, model in results.items()}
-        for method, pair in requests.items():
-            if not isinstance(pair, (tuple, list)) or len(pair) != 2:
-                raise TypeError(f"the request {method!r} needs two models: (params, result)")
-            models["request", method], models["response", method] = pair
-        for (_, name), model in models.items():
-            if not (isinstance(model, type) and issubclass(model, BaseModel)):
-                raise TypeError(f"{name!r} needs a subclass of pydantic's BaseModel, not {describe(model)}")
-        self.models: Mapping[tuple[str, str], ModelClass] = MappingProxyType(models)
-        """By role and method, or by "tag" and the tag's value."""
-
-
-class Registry:
-    """The models of all the extensions that a user gave."""
-
-    def __init__(self, extensions: Sequence[Extension], tables: Tables) -> None:
-        if not tables.ENVELOPES:
-            raise ValueError("a document format has no methods or results to give models to")
-        self.models: dict[tuple[str, str], ModelClass] = {}
-        for (role, name), model in (item for each in extensions for item in each.models.items()):
-            if self.models.setdefault((role, name), model) is not model:
-                raise ValueError(f"two of these extensions give a model for {name!r}")
-            if role == "tag" and tables.RESULT_TAG is None:
-                raise ValueError(f"this protocol's results have no tag, so {name!r} cannot mark one")
-            if role != "tag" and tables.METHOD_REVISIONS.get(name) == tables.REVISIONS:
-                raise ValueError(f"{name!r} is the protocol's own method at every revision")
-        self.tags = frozenset(name for role, name in self.models if role == "tag")
-        self.methods = frozenset(name for role, name in self.models if role != "tag")
-        self.classes = tuple(self.models.values())
+from .registry import ModelClass, Registry
 
 
 class OwnModels(Envelope):
@@ -91,79 +45,94 @@ class OwnModels(Envelope):
         return self._inner.is_frame(value)
 
     def decode(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
+        def set_payload(pair: tuple[Any, Any], notes: Notes) -> None:
+            message, frame = pair
+            role = self._tables.ROLES[message.__class_name__]
+            if model := self._model_for(role, message, frame, pending):
+                name = message.__layout__.attributes[self._payload_key(role)]
+                vars(message)[name] = self._load(model, role, frame)
+                message.model_fields_set.add(name)
+
         decoded = self._inner.decode(frame, sender, pending, notes)
-        for message, key, payload in self._payloads(decoded, frame, pending):
-            name = message.__layout__.attributes[key]
-            vars(message)[name] = payload
-            message.model_fields_set.add(name)
+        _each_message(set_payload, decoded, frame, notes)
         return decoded
 
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
-        plain = self.with_plain_payloads(message, notes)
-        frame = self._inner.encode(plain, sender, pending, notes)
-        self._payloads(plain, frame, pending)  # What the peer would refuse is not sent.
+        def check_payload(pair: tuple[Any, Any], notes: Notes) -> None:
+            message, frame = pair
+            role, own = self._tables.ROLES.get(message.__class_name__, "error"), self._own_payload(message, notes)
+            if model := self._model_for(role, message, frame, pending) or (None if own is None else type(own)):
+                self._load(model, role, frame)
+
+        frame = self._inner.encode(self.with_plain_payloads(message, notes), sender, pending, notes)
+        _each_message(check_payload, message, frame, notes)
         return frame
 
     def with_plain_payloads(self, message: Any, notes: Notes) -> Any:
-        if not isinstance(message, list):
-            return self._with_plain_payload(message, notes)
-        members = []
-        for index, member in enumerate(message):
-            try:
-                members.append(self._with_plain_payload(member, notes))
-            except Fault as fault:
-                raise fault.under(index) from None
-        return members
+        if isinstance(message, list):
+            return each_item(self._with_plain_payload, message, notes)
+        return self._with_plain_payload(message, notes)
 
-    def _with_plain_payload(self, message: Any, notes: Notes) -> Any:
+    def _own_payload(self, message: Any, notes: Notes) -> BaseModel | None:
+        """The params or result of a message, if that is one of the user's models."""
         role = self._tables.ROLES.get(class_name(message) or "", "error")
         if role == "error" or class_name(message) != self._tables.ENVELOPES[role]:
-            return message
-        key = self._payload_key(role)
-        name, originals = message.__layout__.attributes[key], notes.originals or {}
-        payload = vars(message).get(name)
+            return None
         # The writer has replaced a subclass of one of the protocol's results by a copy.
-        payload = originals.get(id(payload), (None, payload))[1]
-        if not isinstance(payload, self._registry.classes) or getattr(payload, "__exact_class__", None):
+        payload = _original(value_at(message, self._payload_key(role)), notes)
+        is_own = isinstance(payload, self._registry.classes) and not getattr(payload, "__exact_class__", None)
+        return payload if is_own else None
+
+    def _with_plain_payload(self, message: Any, notes: Notes) -> Any:
+        if (payload := self._own_payload(message, notes)) is None:
             return message
+        role, original = self._tables.ROLES[message.__class_name__], _original(message, notes)
+        key = self._payload_key(role)
         try:
-            data = dump_payload(payload, self._revision, notes)
+            data = dump_payload(payload, self._revision, notes, original, key)
             if role == "response":
-                data = self._with_tag(payload, data)
+                data = self._with_tag(payload, data, original, notes)
         except Fault as fault:
             raise fault.under(key) from None
         plain = copy(message)
-        vars(plain)[name] = data
-        notes.originals = originals | {id(plain): (plain, originals.get(id(message), (None, message))[1])}
+        vars(plain)[message.__layout__.attributes[key]] = data
+        notes.originals = notes.originals or {}
+        notes.originals[id(plain)] = plain, original
         return plain
 
-    def _with_tag(self, result: BaseModel, data: Any) -> Any:
-        models = self._registry.models
-        tags = [tag for tag in sorted(self._registry.tags) if isinstance(result, models["tag", tag])]
-        if tags and not self._has_tags:
-            when = self._revision.when_it_exists(self._tables.RESULT_TAG_REVISIONS)
-            raise Fault(f"{type(result).__name__} is marked by {describe(self._tables.RESULT_TAG)}, which {when}")
-        return {self._tables.RESULT_TAG: tags[0], **data} if tags else data
+    def _with_tag(self, result: BaseModel, data: Any, response: Any, notes: Notes) -> Any:
+        key = self._tables.RESULT_TAG
+        tag = next((self._registry.tag_of[cls] for cls in type(result).__mro__ if cls in self._registry.tag_of), None)
+        if self._has_tags or (tag is None and not self._inherits_tag(type(result))):
+            return data if tag is None else {key: tag, **data}
+        reason = f"{describe(key)} {self._revision.when_it_exists(self._tables.RESULT_TAG_REVISIONS)}"
+        layout: Any = getattr(result, "__layout__", None)
+        if tag is not None or (key in data and data[key] != layout.defaults[layout.attributes[key]]):
+            raise Fault(f"{reason}, and leaving it out would change the meaning of {type(result).__name__}")
+        if key in data:
+            notes.append(Note(response, key, data.pop(key), reason, via=("result",)))
+        return data
 
-    def _payloads(self, messages: Any, frames: Any, pending: Pending | None) -> list[tuple[Any, str, BaseModel]]:
-        """Each message of a frame whose payload has a model, with the payload's key and its instance."""
-        is_batch, found = isinstance(frames, list), []
-        for index, (message, frame) in enumerate(
-            zip(messages, frames, strict=True) if is_batch else [(messages, frames)]
-        ):
-            role = self._tables.ROLES.get(message.__class_name__, "error")
-            if role == "error" or not (model := self._model_for(message, frame, role, pending)):
-                continue
-            key = self._payload_key(role)
-            reserved = {*self._rules.reserved_keys, *([self._tables.RESULT_TAG] if role == "response" else [])}
-            try:
-                found.append((message, key, load_payload(model, frame.get(key), reserved, self._options.limits)))
-            except Fault as fault:
-                fault.code = PAYLOAD_CODES["result" if role == "response" else "params"]
-                raise fault.under(*([index] if is_batch else []), key) from None
-        return found
+    def _inherits_tag(self, model: Any) -> bool:
+        """Whether the model extends one of the protocol's results, and so has the tag as a field."""
+        return hasattr(model, "__layout__") and self._tables.RESULT_TAG in model.__layout__.attributes
 
-    def _model_for(self, message: Any, frame: Any, role: str, pending: Pending | None) -> ModelClass | None:
+    def _load(self, model: ModelClass, role: str, frame: Any) -> BaseModel:
+        key, tag, reserved = self._payload_key(role), self._tables.RESULT_TAG, self._rules.reserved_keys
+        payload = frame.get(key)
+        if role == "response" and tag:
+            reserved |= {tag}
+            if not self._has_tags and self._inherits_tag(model) and isinstance(payload, dict):
+                payload = {other: value for other, value in payload.items() if other != tag}
+        try:
+            return load_payload(model, payload, reserved, self._options.limits)
+        except Fault as fault:
+            fault.code = PAYLOAD_CODES["result" if role == "response" else "params"]
+            raise fault.under(key) from None
+
+    def _model_for(self, role: str, message: Any, frame: Any, pending: Pending | None) -> ModelClass | None:
+        if role == "error":
+            return None
         keys, models = self._inner.keys_of(role), self._registry.models
         if role == "response" and self._has_tags and isinstance(result := frame.get(keys["result"]), dict):
             tag = result.get(self._tables.RESULT_TAG)
@@ -176,3 +145,15 @@ class OwnModels(Envelope):
 
     def _payload_key(self, role: str) -> str:
         return self._inner.keys_of(role)["result" if role == "response" else "params"]
+
+
+def _each_message(step: Step, messages: Any, frames: Any, notes: Notes) -> None:
+    """Run a step on a message with its frame, or on each such pair of a batch."""
+    if isinstance(frames, list):
+        each_item(step, list(zip(messages, frames, strict=True)), notes)
+    else:
+        step((messages, frames), notes)
+
+
+def _original(value: Any, notes: Notes) -> Any:
+    return notes.originals[id(value)][1] if notes.originals and id(value) in notes.originals else value

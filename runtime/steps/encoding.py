@@ -56,4 +56,4 @@ def write_other_keys(
             else:
                 data[key] = value
         if notes.context.added_fields:
-            notes.context.added_fields.write(model, data, notes)
+            notes.context.added_fields.check(model, data, notes)

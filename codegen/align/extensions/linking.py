@@ -1,6 +1,6 @@
 """Putting an extension's definitions and methods into copies of the revisions that it applies to."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ...config import Config, ExtensionEntry, ExtensionMethod
@@ -29,17 +29,26 @@ def link(extension: Revision, entry: ExtensionEntry, model: Model, config: Confi
     """`config` is the extension's own. The result has an item for each of its revisions, oldest first."""
     pairs = [pair for pair in zip(model.revisions, model.views, strict=True) if pair[0].name in config.order]
     taken = {name for revision, view in pairs for name in (*revision.definitions, *view.revision.definitions)}
-    return [_Linker(extension, entry, *pair, taken, config).link() for pair in pairs]
+    extension = _without_copied_arms(extension)
+    # A copy of one revision's definition stands for that definition at all of them.
+    copies = {name for each in model.revisions for name in _equal_definitions(extension, each, entry.shared)}
+    return [_Linker(extension, entry, *pair, copies, taken, config).link() for pair in pairs]
 
 
 class _Linker:
     def __init__(
-        self, extension: Revision, entry: ExtensionEntry, base: Revision, view: View, taken: set[str], config: Config
+        self,
+        extension: Revision,
+        entry: ExtensionEntry,
+        base: Revision,
+        view: View,
+        copies: set[str],
+        taken: set[str],
+        config: Config,
     ) -> None:
         self._entry, self._base, self._view, self._config = entry, base, view, config
         self._in_base = spellings(base.definitions.values())
-        extension = _without_copied_arms(extension)
-        shared = self._shared(extension)
+        shared = self._shared(extension, copies)
         own = _own_definitions(extension, shared)
         self._taken = taken | extension.definitions.keys()
         names = shared | {name: self._free_name(name) if name in taken else name for name in own}
@@ -55,6 +64,7 @@ class _Linker:
         self._revision = replace(base, definitions=self._definitions)
 
     def link(self) -> Linked:
+        self._check_fields()
         for name, parent in self._entry.inherit.items():
             self._inherit(name, parent)
         methods, added = list(self._base.methods), {}
@@ -72,25 +82,14 @@ class _Linker:
         revision = replace(self._revision, definitions=dict(sorted(self._definitions.items())), methods=tuple(methods))
         return Linked(add_frames(revision), added, additions)
 
-    def _shared(self, extension: Revision) -> dict[str, str]:
-        """The extension's copies of the protocol's definitions, each with its name in the protocol."""
+    def _shared(self, extension: Revision, copies: set[str]) -> dict[str, str]:
+        """Those of the extension's copies that this revision has, each with its name here."""
         in_extension = spellings(extension.definitions.values())
         listed = {
             self._named(name, in_extension, "the extension", "shared"): self._base_named(name, "shared")
             for name in self._entry.shared
         }
-        shared = {name: self._in_base[name] for name in extension.definitions if name in self._in_base} | listed
-        shared.pop(ROOT, None)
-        while True:
-            equal = {
-                name: other
-                for name, other in shared.items()
-                if with_references(extension.definitions[name].type, lambda each: shared.get(each, ""))  # noqa: B023
-                == self._base.definitions[other].type
-            }
-            if equal | listed == shared:
-                return shared
-            shared = equal | listed
+        return {name: self._in_base[name] for name in sorted(copies) if name in self._in_base} | listed
 
     def _free_name(self, name: str) -> str:
         while name in self._taken:
@@ -115,6 +114,14 @@ class _Linker:
             cause = f"{spelling} is not one of the extension's own records"
             raise self._config.error(path, cause, "name an object with properties that the protocol does not have")
         return found.name, found.type
+
+    def _check_fields(self) -> None:
+        for index, entry in enumerate(self._entry.fields):
+            for owner in (at.partition(".")[0] for at in entry.at):
+                if owner in self._in_base:
+                    cause = f"{owner} is the protocol's, which an extension leaves as it is"
+                    fix = "move the entry to the top level, or name the extension's class as it is generated"
+                    raise self._config.error(("fields", index, "at"), cause, fix)
 
     def _inherit(self, spelling: str, parent: str) -> None:
         name, shape = self._own_record(spelling, "inherit", spelling)
@@ -179,6 +186,22 @@ def _is_request(method: Method, name: str) -> bool:
 
 def _has_tag(shape: Object, revision: Revision) -> bool:
     return any(shape.by_key[key].required for key in constants(shape, revision.resolve))
+
+
+def _equal_definitions(extension: Revision, revision: Revision, listed: Sequence[str]) -> dict[str, str]:
+    """The definitions that have the name and the type of one of the revision's, given that the `listed` ones do."""
+    in_revision = spellings(revision.definitions.values())
+    equal = {name: in_revision[name] for name in extension.definitions if name in in_revision and name != ROOT}
+
+    def is_equal(name: str) -> bool:
+        own = extension.definitions[name]
+        renamed = with_references(own.type, lambda each: equal.get(each, ""))
+        return own.source_name in listed or name in listed or renamed == revision.definitions[equal[name]].type
+
+    while differing := [name for name in equal if not is_equal(name)]:
+        for name in differing:
+            del equal[name]
+    return equal
 
 
 def _without_copied_arms(extension: Revision) -> Revision:

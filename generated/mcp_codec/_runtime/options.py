@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from .limits import DEFAULT_LIMITS, Limits
 
 if TYPE_CHECKING:
-    from .extensions.own_models import Extension
+    from .extensions.registry import Extension
 
 Extensions: TypeAlias = "Iterable[str | Extension]"
 """The names of generated extensions, and the user's own."""

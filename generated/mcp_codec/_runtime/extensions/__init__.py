@@ -10,7 +10,8 @@ from functools import lru_cache, partial
 from ..faults import describe, either
 from ..protocol import Protocol
 from .generated import with_generated
-from .own_models import Extension, OwnModels, Registry
+from .own_models import OwnModels
+from .registry import Extension, Registry
 
 
 @lru_cache(maxsize=256)

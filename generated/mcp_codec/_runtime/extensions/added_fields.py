@@ -5,12 +5,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from ..notes import Notes
 from ..protocol import Revision
+from .detached import run_detached
 
 
 class AddedFields:
@@ -26,34 +27,57 @@ class AddedFields:
     def read(self, model: Any, data: dict[str, Any], notes: Notes) -> None:
         """Make a model that is being decoded an instance of the subclass that declares some of its unknown keys."""
         subclasses = []
-        for subclass, _, decoded in self._decode(model, data, notes):
-            subclasses.append(subclass)
-            for name, key in decoded.__layout__.keys.items():
-                model.model_extra.pop(key, None)
-                vars(model)[name] = vars(decoded)[name]
-            model.model_fields_set.update(decoded.model_fields_set)
-        if subclasses:
-            object.__setattr__(model, "__class__", _joined(*subclasses))
-
-    def write(self, model: Any, data: dict[str, Any], notes: Notes) -> None:
-        """Write the added fields in `data` again, now by the extension's own encoder."""
-        own = Notes()
-        own.will_fill_in = True
-        for _, record, decoded in list(self._decode(model, data, own)):
-            for key in record.__layout__.attributes:
-                data.pop(key, None)
-            data.update(self._revision.encoders.named[record.__class_name__](decoded, notes))
-
-    def _decode(self, model: Any, data: dict[str, Any], notes: Notes) -> Iterator[tuple[Any, Any, Any]]:
         for subclass, record in self._by_class.get(model.__class_name__, ()):
-            if part := {key: data[key] for key in record.__layout__.attributes if key in data}:
+            if part := _part(record, data):
                 first = len(notes)
                 decoded = self._revision.decoders.named[record.__class_name__](part, notes)
                 notes[first:] = [each._replace(holder=data) if each.holder is part else each for each in notes[first:]]
-                yield subclass, record, decoded
+                for name, key in record.__layout__.keys.items():
+                    model.model_extra.pop(key, None)
+                    vars(model)[name] = vars(decoded)[name]
+                model.model_fields_set.update(decoded.model_fields_set)
+                subclasses.append(subclass)
+        if subclasses:
+            object.__setattr__(model, "__class__", _joined(*subclasses))
+
+    def encode(self, model: Any, notes: Notes) -> dict[str, Any]:
+        """The added fields of an instance of the extensions' subclasses, as this revision has them."""
+        data: dict[str, Any] = {}
+        for subclass, record in self._by_class.get(model.__class_name__, ()):
+            if isinstance(model, subclass):
+                fields = {name: vars(model).get(name) for name in record.__layout__.keys}
+                own = record.model_construct(model.model_fields_set & fields.keys(), **fields)
+                data |= run_detached(self._revision.encoders.named[record.__class_name__], own, notes, model)
+        return data
+
+    def check(self, model: Any, data: dict[str, Any], notes: Notes) -> None:
+        """Write again the added fields that are in `data`, since a model may have held them as unknown keys."""
+        for _, record in self._by_class.get(model.__class_name__, ()):
+            if part := _part(record, data):
+                name = record.__class_name__
+                decoded = run_detached(self._revision.decoders.named[name], part, notes, model)
+                for key in part:
+                    del data[key]
+                data |= run_detached(self._revision.encoders.named[name], decoded, notes, model)
+
+
+def _part(record: Any, data: dict[str, Any]) -> dict[str, Any]:
+    return {key: data[key] for key in record.__layout__.attributes if key in data}
 
 
 @cache
-def _joined(first: Any, *others: Any) -> Any:
+def _joined(*subclasses: Any) -> Any:
     """The class of a value that has the fields of several extensions."""
-    return type(first)(first.__name__, (first, *others), {"__module__": first.__module__}) if others else first
+    first = subclasses[0]
+    if len(subclasses) == 1:
+        return first
+
+    def reduce(self: Any, protocol: int) -> Any:  # No module has this class, so pickle cannot find it by name.
+        return _new_joined, subclasses, self.__getstate__()
+
+    namespace = {"__module__": first.__module__, "__added_keys__": [], "__reduce_ex__": reduce}
+    return type(first)(first.__name__, subclasses, namespace)
+
+
+def _new_joined(*subclasses: Any) -> Any:
+    return object.__new__(_joined(*subclasses))

@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -14,6 +14,7 @@ from ..json.text import serialize
 from ..limits import Limits
 from ..notes import Notes
 from ..protocol import Revision
+from .detached import run_detached
 
 
 def load_payload(model: type[BaseModel], payload: Any, reserved: Container[object], limits: Limits) -> BaseModel:
@@ -44,7 +45,12 @@ def _fault(error: Any, payload: Any) -> Fault:
     return Fault(text if text.isprintable() else ascii(text)).under(*path)
 
 
-def dump_payload(payload: BaseModel, revision: Revision, notes: Notes) -> Any:
+def dump_payload(payload: BaseModel, revision: Revision, notes: Notes, message: Any, key: str) -> Any:
+    """The payload that a message has under a key, as plain JSON."""
+
+    def encode_generated(model: Any, path: Path) -> Any:
+        return run_detached(revision.named_step(revision.encoders, model.__class_name__), model, notes, message, path)
+
     try:
         data = payload.model_dump(mode="json", by_alias=True, warnings=False)
         # What was read is passed on as it came. Otherwise a None that is the field's default stands for no key.
@@ -54,7 +60,7 @@ def dump_payload(payload: BaseModel, revision: Revision, notes: Notes) -> Any:
         )
     except (ValueError, TypeError) as error:
         raise Fault(f"pydantic cannot write {type(payload).__name__}: {str(error)[:300]!a}") from None
-    return _completed(payload, lean if as_read else _without_absent(data, lean), revision, notes)
+    return _completed(payload, lean if as_read else _without_absent(data, lean), (key,), encode_generated)
 
 
 def _without_absent(data: Any, lean: Any) -> Any:
@@ -75,10 +81,10 @@ def _holds_null(value: Any) -> bool:
     return value is None or any(map(_holds_null, members))
 
 
-def _completed(value: Any, data: Any, revision: Revision, notes: Notes) -> Any:
+def _completed(value: Any, data: Any, path: Path, encode_generated: Callable[[Any, Path], Any]) -> Any:
     """Add the unknown keys that a model's dump left out, and write the protocol's own models for this revision."""
-    if name := getattr(type(value), "__exact_class__", None):
-        return revision.named_step(revision.encoders, name)(value, notes)
+    if getattr(type(value), "__exact_class__", None) or hasattr(type(value), "__extension__"):
+        return encode_generated(value, path)
     members: dict[Any, Any]
     if isinstance(value, BaseModel) and isinstance(data, dict):
         fields = type(value).model_fields
@@ -93,7 +99,7 @@ def _completed(value: Any, data: Any, revision: Revision, notes: Notes) -> Any:
         return data
     for key, member in members.items():
         try:
-            data[key] = _completed(member, data[key], revision, notes)
+            data[key] = _completed(member, data[key], (*path, key), encode_generated)
         except Fault as fault:
             raise fault.under(key) from None
     return data

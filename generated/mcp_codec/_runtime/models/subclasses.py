@@ -113,13 +113,17 @@ def _generated_copy(model: Any, notes: Notes) -> Any:
             fields.update({name: vars(rebuilt)[name] for name in changed})
     generated.model_extra.clear()
     generated.model_extra.update({key: data[key] for key in model.model_extra if key in data} | own)
-    _drop_extension_fields(model, generated, notes)
+    _write_extension_fields(model, generated, notes)
     return generated
 
 
-def _drop_extension_fields(model: Any, generated: Any, notes: Notes) -> None:
-    """Leave out the fields of each extension's subclass that the writer has not enabled."""
-    enabled = notes.context.added_fields.extensions if notes.context.added_fields else ()
+def _write_extension_fields(model: Any, generated: Any, notes: Notes) -> None:
+    """The fields of an extension's subclass are written for the revision if it is enabled, and else left out."""
+    added = notes.context.added_fields
+    enabled = added.extensions if added else ()
+    # For a user's own subclass of one, the dump stands, since that may mask a field.
+    if added and "__added_keys__" in vars(type(model)):
+        generated.model_extra.update(added.encode(model, notes))
     for cls in type(model).__mro__:
         if (extension := vars(cls).get("__extension__")) and extension not in enabled:
             for key in vars(cls)["__added_keys__"]:
