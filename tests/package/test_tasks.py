@@ -5,8 +5,9 @@ import pickle
 import re
 
 import pytest
+from pydantic import TypeAdapter
 
-from mcp_codec import Codec, Connection, ProtocolError, Rejected, Request, Response, tables, translate, types
+from mcp_codec import Codec, Connection, Message, ProtocolError, Rejected, Request, Response, tables, translate, types
 from mcp_codec.extensions import tasks
 from support.fresh import run_fresh
 from support.instances import Instances
@@ -126,6 +127,29 @@ def test_plain_payloads_are_checked_too():
         codec.encode(Response(id=1, result=CREATED | {"status": "idle"}), pending={1: "tools/call"})
     with pytest.raises(ProtocolError, match="/params/taskId"):
         codec.encode(Request(id=1, method="tasks/get", params={"taskId": 5}))
+
+
+def test_a_plain_task_needs_no_pending_request():
+    assert Codec(NEW, **ON).dump(Response(id=1, result=CREATED)) == response(CREATED)
+    with pytest.raises(ProtocolError, match="/result/status"):
+        Codec(NEW, **ON).encode(Response(id=1, result=CREATED | {"status": "idle"}))
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        tasks.GetTaskRequest(id=1, params=tasks.GetTaskRequestParams(task_id="t")),
+        tasks.TaskStatusNotification(params=tasks.WorkingTaskParams(**TASK)),
+        Response(id=1, result=tasks.CreateTaskResult(**CREATED)),
+        Response(id=1, result=tasks.CancelTaskResult()),
+    ],
+)
+def test_a_stored_message_is_reloaded_as_it_was(message):
+    codec, messages = Codec(NEW, **ON), TypeAdapter(Message)
+    stored = messages.dump_json(message, round_trip=True)
+    for reloaded in (messages.validate_json(stored), type(message).model_validate_json(stored)):
+        assert reloaded == message
+        assert codec.encode(reloaded) == codec.encode(message)
 
 
 def test_only_a_tool_call_is_answered_by_a_task():
