@@ -30,7 +30,8 @@ def validate_message(cls: Any, data: dict[str, Any], validate: Callable[[dict[st
     envelope = protocol.envelope(protocol.revisions[protocol.tables.REVISIONS[-1]], Options())
     if _role_of(envelope, cls, data) != role:
         raise ValueError(f"the keys of this message do not make it a {'failure' if role == 'error' else role}")
-    if (named := protocol.class_named(data.get(MESSAGE_CLASS))) and named is not cls and issubclass(named, cls):
+    named = protocol.class_named(data.get(MESSAGE_CLASS))
+    if named and "." in named.__class_name__ and issubclass(named, cls):
         return named.model_validate(data)
     message = validate(data)
     method = getattr(message, "method", None) if hasattr(cls, "method") or "method" in vars(message) else None

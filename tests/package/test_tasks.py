@@ -118,6 +118,15 @@ def test_a_task_without_a_time_to_live_is_not_given_that_of_a_cache():
         Codec(NEW, **ON).decode(response(lacking), "server", {1: "tools/call"})
 
 
+@pytest.mark.parametrize(("result", "method"), [({}, "tasks/cancel"), ({"status": "working", **TASK}, "tasks/get")])
+def test_a_result_without_its_type_is_tolerated_as_complete(result, method):
+    codec = Codec(NEW, **ON)
+    message = codec.decode(response(result), pending={1: method})
+    assert codec.dump(message) == response(result | {"resultType": "complete"})
+    with pytest.raises(ProtocolError, match="/result/resultType"):
+        Codec(NEW, strict=True, **ON).decode(response(result), pending={1: method})
+
+
 def test_plain_payloads_are_checked_too():
     codec = Codec(NEW, **ON)
     assert codec.dump(Response(id=1, result=CREATED), pending={1: "tools/call"}) == response(CREATED)

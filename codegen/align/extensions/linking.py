@@ -1,6 +1,6 @@
 """Putting an extension's definitions and methods into copies of the revisions that it applies to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ...config import Config, ExtensionEntry, ExtensionMethod
@@ -8,11 +8,12 @@ from ...files import suggest
 from ...model.algebra import Algebra
 from ...model.frames import add_frames
 from ...model.merged import Model, View
-from ...model.renaming import with_names, with_references
+from ...model.renaming import with_references
 from ...model.revision import ROOT, Definition, Method, Revision, spellings
-from ...model.types import Enum, Field, Object, Ref, Type, json_text
-from ...model.walk import arms, constants, mentions, reachable
+from ...model.types import Enum, Field, Object, Ref, json_text
+from ...model.walk import arms, constants
 from ...naming import pascal, type_name
+from .copies import equal_definitions, has_tag, own_definitions, without_copied_arms
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,9 @@ def link(extension: Revision, entry: ExtensionEntry, model: Model, config: Confi
     """`config` is the extension's own. The result has an item for each of its revisions, oldest first."""
     pairs = [pair for pair in zip(model.revisions, model.views, strict=True) if pair[0].name in config.order]
     taken = {name for revision, view in pairs for name in (*revision.definitions, *view.revision.definitions)}
-    extension = _without_copied_arms(extension)
+    extension = without_copied_arms(extension)
     # A copy of one revision's definition stands for that definition at all of them.
-    copies = {name for each in model.revisions for name in _equal_definitions(extension, each, entry.shared)}
+    copies = {name for each in model.revisions for name in equal_definitions(extension, each, entry.shared)}
     return [_Linker(extension, entry, *pair, copies, taken, config).link() for pair in pairs]
 
 
@@ -49,7 +50,7 @@ class _Linker:
         self._entry, self._base, self._view, self._config = entry, base, view, config
         self._in_base = spellings(base.definitions.values())
         shared = self._shared(extension, copies)
-        own = _own_definitions(extension, shared)
+        own = own_definitions(extension, shared)
         self._taken = taken | extension.definitions.keys()
         names = shared | {name: self._free_name(name) if name in taken else name for name in own}
         self._in_extension = {
@@ -163,7 +164,7 @@ class _Linker:
         resolve = self._revision.resolve
         for name in results:
             shapes = [resolve(arm) for arm in arms(Ref(name), resolve)]
-            if not all(isinstance(each, Object) and _has_tag(each, self._revision) for each in shapes):
+            if not all(isinstance(each, Object) and has_tag(each, self._revision) for each in shapes):
                 cause = f"{name} has no required constant, so nothing tells it from the other results of {method}"
                 raise self._config.error(("methods", method, "results"), cause, "give it one by an erratum")
         return results
@@ -182,53 +183,6 @@ class _Linker:
 
 def _is_request(method: Method, name: str) -> bool:
     return (method.name, method.kind) == (name, "request")
-
-
-def _has_tag(shape: Object, revision: Revision) -> bool:
-    return any(shape.by_key[key].required for key in constants(shape, revision.resolve))
-
-
-def _equal_definitions(extension: Revision, revision: Revision, listed: Sequence[str]) -> dict[str, str]:
-    """The definitions that have the name and the type of one of the revision's, given that the `listed` ones do."""
-    in_revision = spellings(revision.definitions.values())
-    equal = {name: in_revision[name] for name in extension.definitions if name in in_revision and name != ROOT}
-
-    def is_equal(name: str) -> bool:
-        own = extension.definitions[name]
-        renamed = with_references(own.type, lambda each: equal.get(each, ""))
-        return own.source_name in listed or name in listed or renamed == revision.definitions[equal[name]].type
-
-    while differing := [name for name in equal if not is_equal(name)]:
-        for name in differing:
-            del equal[name]
-    return equal
-
-
-def _without_copied_arms(extension: Revision) -> Revision:
-    """A bundled schema repeats a tagged record wherever a union has it. Make each union refer to one definition."""
-    originals: dict[Type, str] = {}
-    names = {}
-    definitions = extension.definitions.values()
-    for each in sorted(definitions, key=lambda each: (each.origin != "schema", not each.renamed, len(each.name))):
-        if isinstance(each.type, Object) and _has_tag(each.type, extension):
-            original = originals.setdefault(each.type, each.name)
-            names[each.name] = original if each.origin == "inline" else each.name
-    return with_names(extension, dict(sorted(names.items(), key=lambda pair: pair[0] != pair[1])))
-
-
-def _own_definitions(extension: Revision, shared: Mapping[str, str]) -> list[str]:
-    """All but the shared definitions, and what only those use."""
-
-    def used_by(name: str) -> list[str]:
-        return list(mentions(extension.definitions[name].type))
-
-    behind_shared = reachable(shared, used_by)
-    roots = [
-        name
-        for name, each in extension.definitions.items()
-        if each.origin == "schema" and name not in behind_shared and (name != ROOT or each.is_class)
-    ]
-    return sorted(reachable(roots, lambda name: [each for each in used_by(name) if each not in shared]))
 
 
 def _renamed(definition: Definition, names: Mapping[str, str]) -> Definition:
