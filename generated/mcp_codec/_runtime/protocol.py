@@ -8,8 +8,9 @@ import typing
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from importlib import import_module
 from types import MappingProxyType, ModuleType
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from .errors import ProtocolError
 from .faults import Fault, describe, either
@@ -94,6 +95,19 @@ class Protocol:
         from .extensions import extended
 
         return extended(self, given)
+
+    def extension_module(self, module: str, part: str = "") -> ModuleType:
+        """The subpackage of a generated extension, or a module in it."""
+        package = self.types.__name__.rpartition(".")[0]
+        return import_module(".".join(filter(None, (package, "extensions", module, part))))
+
+    def class_named(self, name: object) -> Any:
+        """The class of this name, which for an extension's starts with its module. None if there is none."""
+        module, _, own = name.rpartition(".") if isinstance(name, str) else ("", "", "")
+        if module and module not in self.extensions.values():
+            return None
+        found = getattr(self.extension_module(module) if module else self.types, own, None)
+        return found if hasattr(found, "__layout__") else None
 
     @cached_property
     def revisions(self) -> Mapping[str, Revision]:

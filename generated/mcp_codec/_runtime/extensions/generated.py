@@ -8,16 +8,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cache, partial, reduce
-from importlib import import_module
 from types import ModuleType, SimpleNamespace
 from typing import Any, Literal, NamedTuple
 
+from ..envelopes.plain_payloads import encode_as_typed
 from ..json.equality import is_among
 from ..models.builders import lazy_classes
 from ..models.layout import class_name
 from ..notes import Notes, Step
-from ..protocol import Protocol, Revisions, Steps, Tables
+from ..protocol import Protocol, Revision, Revisions, Steps, Tables
 from ..rules import Rules
+from ..steps.budget import check_json_value
 from .added_fields import AddedFields
 
 
@@ -32,6 +33,13 @@ class Method(NamedTuple):
     calls: tuple[str, ...] = ()
     tags: tuple[Mapping[str, object], ...] = ()
     """The constants by which each added result is recognised."""
+
+    def adds(self, result: Any) -> bool:
+        """Whether a plain result is one of those that are added."""
+        for tags in self.tags if isinstance(result, dict) else ():
+            if all(key in result and is_among(result[key], [value]) for key, value in tags.items()):
+                return True
+        return False
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +70,8 @@ def with_own_classes(classes: Any, builders: Any, module: str, types: ModuleType
 
 @cache
 def with_generated(protocol: Protocol, names: tuple[str, ...]) -> Protocol:
-    package = protocol.types.__name__.rpartition(".")[0]
     extensions: list[Generated] = [
-        import_module(f"{package}.extensions.{protocol.extensions[name]}._protocol").EXTENSION for name in names
+        protocol.extension_module(protocol.extensions[name], "_protocol").EXTENSION for name in names
     ]
 
     def joined_steps(encoding: bool) -> Mapping[str, Steps]:
@@ -73,17 +80,21 @@ def with_generated(protocol: Protocol, names: tuple[str, ...]) -> Protocol:
             for revision, own in (each.import_encoders() if encoding else each.import_decoders()).items():
                 added = [method for method in each.methods if method.revision == revision and method.tags]
                 steps[revision] = _joined_steps(steps[revision], own, added, encoding)
+                if encoding and added and protocol.tables.RESULT_TAG:
+                    envelope = steps[revision].envelope
+                    response = partial(_encode_response, extended.revisions[revision], added, envelope["response"])
+                    steps[revision] = replace(steps[revision], envelope={**envelope, "response": response})
         return steps
 
     def joined_rules(revision: str) -> Rules:
         hooks = [each.import_rules() for each in extensions if each.import_rules and revision in each.revisions]
         return reduce(_joined_rules, (hook(revision) for hook in hooks), protocol.import_rules()(revision))
 
-    def added_fields(revision: Any) -> AddedFields | None:
+    def added_fields(revision: Revision) -> AddedFields | None:
         additions = [pair for each in extensions if revision.name in each.revisions for pair in each.additions]
         return AddedFields(revision, additions) if additions else None
 
-    return replace(
+    extended = replace(
         protocol,
         tables=_joined_tables(protocol.tables, extensions),
         import_decoders=cache(partial(joined_steps, False)),
@@ -92,6 +103,7 @@ def with_generated(protocol: Protocol, names: tuple[str, ...]) -> Protocol:
         enabled=frozenset(names),
         added_fields=added_fields,
     )
+    return extended
 
 
 def _joined_tables(base: Tables, extensions: Sequence[Generated]) -> Tables:
@@ -137,15 +149,24 @@ def _joined_steps(base: Steps, own: Steps, added: Sequence[Method], encoding: bo
 
 
 def _decode_result(method: Method, added: Step, usual: Step, result: Any, notes: Notes) -> Any:
-    if type(result) is dict:
-        for tags in method.tags:
-            if all(key in result and is_among(result[key], [value]) for key, value in tags.items()):
-                return added(result, notes)
-    return usual(result, notes)
+    return (added if method.adds(result) else usual)(result, notes)
 
 
 def _encode_result(method: Method, added: Step, usual: Step, result: Any, notes: Notes) -> Any:
     return (added if class_name(result) in method.results else usual)(result, notes)
+
+
+def _encode_response(revision: Revision, added: Sequence[Method], usual: Step, response: Any, notes: Notes) -> Any:
+    """A plain result whose request is not known. If it has the tag of an added one, it is written as that."""
+    method = next((each.name for each in added if each.adds(vars(response).get("result"))), None)
+    if method is None:
+        return usual(response, notes)
+
+    def encode_result(result: Any, notes: Notes) -> Any:
+        return encode_as_typed(revision, "response", method, check_json_value(result, notes), result, notes)
+
+    around_result: Any = revision.encoders.envelope["around_result"]
+    return around_result(response, notes, encode_result)
 
 
 def _joined_rules(base: Rules, own: Rules) -> Rules:

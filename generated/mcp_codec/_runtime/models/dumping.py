@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic_core import core_schema
 
-from .messages import note_result_class
+from .messages import MESSAGE_CLASS, note_result_class
 from .subclasses import refuse_own_fields
 
 UNKNOWN_KEYS = "$unknownKeys"
@@ -51,6 +51,8 @@ def dump(
             data = {key: member for key, member in data.items() if member is not None or key in known}
         if info.round_trip and "__protocol__" in vars(declared):
             note_result_class(value, data)
+        elif info.round_trip and "." in layout.name and hasattr(declared, "__protocol__"):
+            data[MESSAGE_CLASS] = layout.name
         if info.exclude_unset or info.exclude_defaults:
             for name in layout.tags:
                 if fields.get(name) is not None and _is_asked_for(name, info):

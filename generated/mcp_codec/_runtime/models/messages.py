@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 RESULT_CLASS = "$resultClass"
 """With `round_trip`, this key of a response names its result's class, or "dict", if the result's keys do not tell."""
+MESSAGE_CLASS = "$class"
+"""With `round_trip`, this key names the class of an extension's message, since its method does not tell."""
 
 
 def validate_message(cls: Any, data: dict[str, Any], validate: Callable[[dict[str, Any]], Any]) -> Any:
@@ -30,6 +32,9 @@ def validate_message(cls: Any, data: dict[str, Any], validate: Callable[[dict[st
     envelope = protocol.envelope(protocol.revisions[protocol.tables.REVISIONS[-1]], Options())
     if _role_of(envelope, cls, data) != role:
         raise ValueError(f"the keys of this message do not make it a {'failure' if role == 'error' else role}")
+    named = protocol.class_named(data.get(MESSAGE_CLASS))
+    if named and "." in named.__class_name__ and issubclass(named, cls):
+        return named.model_validate(data)
     message = validate(data)
     method = getattr(message, "method", None) if hasattr(cls, "method") or "method" in vars(message) else None
     if role != "error" and isinstance(method, str):
@@ -58,8 +63,8 @@ def note_result_class(message: Any, data: dict[str, Any]) -> None:
 
 def _stored_result(protocol: Protocol, response: Any) -> Any:
     name = response.model_extra.get(RESULT_CLASS)
-    cls = getattr(protocol.types, name, None) if isinstance(name, str) else None
-    if name != "dict" and not hasattr(cls, "__layout__"):
+    cls = protocol.class_named(name)
+    if name != "dict" and cls is None:
         return _typed_result(protocol, response.result)
     del response.model_extra[RESULT_CLASS]
     return response.result if cls is None else cls.model_validate(response.result)

@@ -12,6 +12,7 @@ from pydantic_core import CoreSchema, ValidationError, core_schema
 from .dumping import UNKNOWN_KEYS, dump
 from .internals import LazyModel, deep_recursion, finish_constructed
 from .layout import Layout
+from .messages import MESSAGE_CLASS
 from .special import NULL, Flag
 from .subclasses import dump_plain_class
 
@@ -111,6 +112,8 @@ def restore_unknown_keys(model: Any) -> None:
     layout, unknown, fields = model.__layout__, model.model_extra, vars(model)
     # An unknown key may be spelt like an attribute. That was set only if it differs from its default.
     model.model_fields_set.difference_update([key for key in unknown if fields.get(key) == layout.defaults.get(key)])
+    if "." in layout.name and unknown.get(MESSAGE_CLASS) == layout.name:
+        del unknown[MESSAGE_CLASS]
     aside = unknown.get(UNKNOWN_KEYS)
     if type(aside) is dict and aside and all(key in layout.attributes or key in layout.keys for key in aside):
         unknown.update(unknown.pop(UNKNOWN_KEYS))

@@ -21,7 +21,7 @@ from ..._runtime.notes import Notes
 from ..._runtime.protocol import Steps
 from ..._runtime.steps.containers import as_is
 from ..._runtime.steps.decoding import check_decoded, read_other_keys
-from ..._runtime.steps.tolerances import apply_tolerances, read_with_repair, require_unless_filling
+from ..._runtime.steps.tolerances import apply_tolerances, read_with_repair, require_unless_filling, tolerate
 from ._checks import (
     check_implementation,
     check_list_of_string,
@@ -70,23 +70,6 @@ def decode_get_task_result(value: Any, notes: Notes) -> Any:
         return decode_tasks_failed_task_result(value, notes)
     if tag == "cancelled":
         return decode_tasks_cancelled_task_result(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "status", '"working", "input_required", "completed", "failed" or "cancelled"')
-    return refuse(value, "an object")
-
-
-def decode_get_task_result_in_a_frame_frame(value: Any, notes: Notes) -> Any:
-    tag = value.get("status") if type(value) is dict else None
-    if tag == "working":
-        return decode_tasks_working_task_result_frame(value, notes)
-    if tag == "input_required":
-        return decode_tasks_input_required_task_result_frame(value, notes)
-    if tag == "completed":
-        return decode_tasks_completed_task_result_frame(value, notes)
-    if tag == "failed":
-        return decode_tasks_failed_task_result_frame(value, notes)
-    if tag == "cancelled":
-        return decode_tasks_cancelled_task_result_frame(value, notes)
     if type(value) is dict:
         return refuse_tag(value, "status", '"working", "input_required", "completed", "failed" or "cancelled"')
     return refuse(value, "an object")
@@ -179,33 +162,6 @@ def decode_tasks_cancel_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.tasks.CancelTaskResult()
-    given = {"result_type"}
-    keys_left = len(data) - 1
-    value: Any
-    key = ""
-    try:
-        if data[key := "resultType"] != "complete":
-            refuse(data[key], '"complete"')
-        model.result_type = "complete"
-        model.meta = None
-        if keys_left:
-            if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
-                given.add("meta")
-                keys_left -= 1
-    except (Fault, KeyError) as error:
-        raise in_field(error, "tasks.CancelTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.CancelTaskResult
-    if keys_left:
-        read_other_keys(model, data, notes)
-    return model
-
-
-def decode_tasks_cancel_task_result_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.CancelTaskResult()
     given: set[str] = set()
     keys_left = len(data)
     value: Any
@@ -218,7 +174,7 @@ def decode_tasks_cancel_task_result_frame(data: Any, notes: Notes) -> Any:
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
-            require_unless_filling(notes)
+            tolerate(data, key, notes)
         model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
@@ -365,74 +321,6 @@ def decode_tasks_cancelled_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.tasks.CancelledTaskResult()
-    given = {"result_type", "status", "created_at", "last_updated_at", "task_id", "ttl_ms"}
-    keys_left = len(data) - 6
-    value: Any
-    key = ""
-    try:
-        if data[key := "resultType"] != "complete":
-            refuse(data[key], '"complete"')
-        model.result_type = "complete"
-        if data[key := "status"] != "cancelled":
-            refuse(data[key], '"cancelled"')
-        model.status = "cancelled"
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
-            value
-            if (
-                (
-                    type(value) is int
-                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
-                )
-                and value >= -9007199254740991
-                and value <= 9007199254740991
-            )
-            or value is None
-            else refuse(value, "an integer (at least -9007199254740991, at most 9007199254740991) or null")
-        )
-        if keys_left:
-            if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
-                given.add("meta")
-                keys_left -= 1
-            if keys_left and (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
-                    value
-                    if (
-                        type(value) is int
-                        or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
-                    )
-                    and value >= -9007199254740991
-                    and value <= 9007199254740991
-                    else refuse(value, "an integer (at least -9007199254740991, at most 9007199254740991)")
-                )
-                given.add("poll_interval_ms")
-                keys_left -= 1
-            if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
-                given.add("status_message")
-                keys_left -= 1
-    except (Fault, KeyError) as error:
-        raise in_field(error, "tasks.CancelledTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.CancelledTaskResult
-    if keys_left:
-        read_other_keys(model, data, notes)
-    return model
-
-
-def decode_tasks_cancelled_task_result_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.CancelledTaskResult()
     given = {"status", "created_at", "last_updated_at", "task_id", "ttl_ms"}
     keys_left = len(data) - 5
     value: Any
@@ -445,7 +333,7 @@ def decode_tasks_cancelled_task_result_frame(data: Any, notes: Notes) -> Any:
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
-            require_unless_filling(notes)
+            tolerate(data, key, notes)
         if data[key := "status"] != "cancelled":
             refuse(data[key], '"cancelled"')
         model.status = "cancelled"
@@ -639,77 +527,6 @@ def decode_tasks_completed_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.tasks.CompletedTaskResult()
-    given = {"result_type", "status", "created_at", "last_updated_at", "result", "task_id", "ttl_ms"}
-    keys_left = len(data) - 7
-    value: Any
-    key = ""
-    try:
-        if data[key := "resultType"] != "complete":
-            refuse(data[key], '"complete"')
-        model.result_type = "complete"
-        if data[key := "status"] != "completed":
-            refuse(data[key], '"completed"')
-        model.status = "completed"
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = None
-        value = data[key := "result"]
-        model.result = check_finite(check_tasks_completed_task_result(value, notes), notes)
-        model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
-            value
-            if (
-                (
-                    type(value) is int
-                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
-                )
-                and value >= -9007199254740991
-                and value <= 9007199254740991
-            )
-            or value is None
-            else refuse(value, "an integer (at least -9007199254740991, at most 9007199254740991) or null")
-        )
-        if keys_left:
-            if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
-                given.add("meta")
-                keys_left -= 1
-            if keys_left and (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
-                    value
-                    if (
-                        type(value) is int
-                        or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
-                    )
-                    and value >= -9007199254740991
-                    and value <= 9007199254740991
-                    else refuse(value, "an integer (at least -9007199254740991, at most 9007199254740991)")
-                )
-                given.add("poll_interval_ms")
-                keys_left -= 1
-            if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
-                given.add("status_message")
-                keys_left -= 1
-    except (Fault, KeyError) as error:
-        raise in_field(error, "tasks.CompletedTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.CompletedTaskResult
-    if keys_left:
-        read_other_keys(model, data, notes)
-    return model
-
-
-def decode_tasks_completed_task_result_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.CompletedTaskResult()
     given = {"status", "created_at", "last_updated_at", "result", "task_id", "ttl_ms"}
     keys_left = len(data) - 6
     value: Any
@@ -722,7 +539,7 @@ def decode_tasks_completed_task_result_frame(data: Any, notes: Notes) -> Any:
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
-            require_unless_filling(notes)
+            tolerate(data, key, notes)
         if data[key := "status"] != "completed":
             refuse(data[key], '"completed"')
         model.status = "completed"
@@ -1066,76 +883,6 @@ def decode_tasks_failed_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.tasks.FailedTaskResult()
-    given = {"result_type", "status", "created_at", "error", "last_updated_at", "task_id", "ttl_ms"}
-    keys_left = len(data) - 7
-    value: Any
-    key = ""
-    try:
-        if data[key := "resultType"] != "complete":
-            refuse(data[key], '"complete"')
-        model.result_type = "complete"
-        if data[key := "status"] != "failed":
-            refuse(data[key], '"failed"')
-        model.status = "failed"
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "error"]
-        model.error = PROTOCOL.revisions["2026-07-28"].decoders.named["Error"](value, notes)
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
-            value
-            if (
-                (
-                    type(value) is int
-                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
-                )
-                and value >= -9007199254740991
-                and value <= 9007199254740991
-            )
-            or value is None
-            else refuse(value, "an integer (at least -9007199254740991, at most 9007199254740991) or null")
-        )
-        if keys_left:
-            if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
-                given.add("meta")
-                keys_left -= 1
-            if keys_left and (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
-                    value
-                    if (
-                        type(value) is int
-                        or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
-                    )
-                    and value >= -9007199254740991
-                    and value <= 9007199254740991
-                    else refuse(value, "an integer (at least -9007199254740991, at most 9007199254740991)")
-                )
-                given.add("poll_interval_ms")
-                keys_left -= 1
-            if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
-                given.add("status_message")
-                keys_left -= 1
-    except (Fault, KeyError) as error:
-        raise in_field(error, "tasks.FailedTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.FailedTaskResult
-    if keys_left:
-        read_other_keys(model, data, notes)
-    return model
-
-
-def decode_tasks_failed_task_result_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.FailedTaskResult()
     given = {"status", "created_at", "error", "last_updated_at", "task_id", "ttl_ms"}
     keys_left = len(data) - 6
     value: Any
@@ -1148,7 +895,7 @@ def decode_tasks_failed_task_result_frame(data: Any, notes: Notes) -> Any:
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
-            require_unless_filling(notes)
+            tolerate(data, key, notes)
         if data[key := "status"] != "failed":
             refuse(data[key], '"failed"')
         model.status = "failed"
@@ -1404,76 +1151,6 @@ def decode_tasks_input_required_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.tasks.InputRequiredTaskResult()
-    given = {"result_type", "status", "created_at", "input_requests", "last_updated_at", "task_id", "ttl_ms"}
-    keys_left = len(data) - 7
-    value: Any
-    key = ""
-    try:
-        if data[key := "resultType"] != "complete":
-            refuse(data[key], '"complete"')
-        model.result_type = "complete"
-        if data[key := "status"] != "input_required":
-            refuse(data[key], '"input_required"')
-        model.status = "input_required"
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "inputRequests"]
-        model.input_requests = PROTOCOL.revisions["2026-07-28"].decoders.named["InputRequests"](value, notes)
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
-            value
-            if (
-                (
-                    type(value) is int
-                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
-                )
-                and value >= -9007199254740991
-                and value <= 9007199254740991
-            )
-            or value is None
-            else refuse(value, "an integer (at least -9007199254740991, at most 9007199254740991) or null")
-        )
-        if keys_left:
-            if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
-                given.add("meta")
-                keys_left -= 1
-            if keys_left and (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
-                    value
-                    if (
-                        type(value) is int
-                        or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
-                    )
-                    and value >= -9007199254740991
-                    and value <= 9007199254740991
-                    else refuse(value, "an integer (at least -9007199254740991, at most 9007199254740991)")
-                )
-                given.add("poll_interval_ms")
-                keys_left -= 1
-            if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
-                given.add("status_message")
-                keys_left -= 1
-    except (Fault, KeyError) as error:
-        raise in_field(error, "tasks.InputRequiredTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.InputRequiredTaskResult
-    if keys_left:
-        read_other_keys(model, data, notes)
-    return model
-
-
-def decode_tasks_input_required_task_result_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.InputRequiredTaskResult()
     given = {"status", "created_at", "input_requests", "last_updated_at", "task_id", "ttl_ms"}
     keys_left = len(data) - 6
     value: Any
@@ -1486,7 +1163,7 @@ def decode_tasks_input_required_task_result_frame(data: Any, notes: Notes) -> An
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
-            require_unless_filling(notes)
+            tolerate(data, key, notes)
         if data[key := "status"] != "input_required":
             refuse(data[key], '"input_required"')
         model.status = "input_required"
@@ -1753,33 +1430,6 @@ def decode_tasks_update_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.tasks.UpdateTaskResult()
-    given = {"result_type"}
-    keys_left = len(data) - 1
-    value: Any
-    key = ""
-    try:
-        if data[key := "resultType"] != "complete":
-            refuse(data[key], '"complete"')
-        model.result_type = "complete"
-        model.meta = None
-        if keys_left:
-            if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
-                given.add("meta")
-                keys_left -= 1
-    except (Fault, KeyError) as error:
-        raise in_field(error, "tasks.UpdateTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.UpdateTaskResult
-    if keys_left:
-        read_other_keys(model, data, notes)
-    return model
-
-
-def decode_tasks_update_task_result_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.UpdateTaskResult()
     given: set[str] = set()
     keys_left = len(data)
     value: Any
@@ -1792,7 +1442,7 @@ def decode_tasks_update_task_result_frame(data: Any, notes: Notes) -> Any:
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
-            require_unless_filling(notes)
+            tolerate(data, key, notes)
         model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
@@ -1939,74 +1589,6 @@ def decode_tasks_working_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.tasks.WorkingTaskResult()
-    given = {"result_type", "status", "created_at", "last_updated_at", "task_id", "ttl_ms"}
-    keys_left = len(data) - 6
-    value: Any
-    key = ""
-    try:
-        if data[key := "resultType"] != "complete":
-            refuse(data[key], '"complete"')
-        model.result_type = "complete"
-        if data[key := "status"] != "working":
-            refuse(data[key], '"working"')
-        model.status = "working"
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
-            value
-            if (
-                (
-                    type(value) is int
-                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
-                )
-                and value >= -9007199254740991
-                and value <= 9007199254740991
-            )
-            or value is None
-            else refuse(value, "an integer (at least -9007199254740991, at most 9007199254740991) or null")
-        )
-        if keys_left:
-            if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
-                given.add("meta")
-                keys_left -= 1
-            if keys_left and (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
-                    value
-                    if (
-                        type(value) is int
-                        or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
-                    )
-                    and value >= -9007199254740991
-                    and value <= 9007199254740991
-                    else refuse(value, "an integer (at least -9007199254740991, at most 9007199254740991)")
-                )
-                given.add("poll_interval_ms")
-                keys_left -= 1
-            if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
-                given.add("status_message")
-                keys_left -= 1
-    except (Fault, KeyError) as error:
-        raise in_field(error, "tasks.WorkingTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.WorkingTaskResult
-    if keys_left:
-        read_other_keys(model, data, notes)
-    return model
-
-
-def decode_tasks_working_task_result_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.WorkingTaskResult()
     given = {"status", "created_at", "last_updated_at", "task_id", "ttl_ms"}
     keys_left = len(data) - 5
     value: Any
@@ -2019,7 +1601,7 @@ def decode_tasks_working_task_result_frame(data: Any, notes: Notes) -> Any:
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
-            require_unless_filling(notes)
+            tolerate(data, key, notes)
         if data[key := "status"] != "working":
             refuse(data[key], '"working"')
         model.status = "working"
@@ -2130,9 +1712,9 @@ STEPS = {
             "notifications/tasks": decode_tasks_task_status_notification,
         },
         results={
-            "tasks/get": decode_get_task_result_in_a_frame_frame,
-            "tasks/update": decode_tasks_update_task_result_frame,
-            "tasks/cancel": decode_tasks_cancel_task_result_frame,
+            "tasks/get": decode_get_task_result,
+            "tasks/update": decode_tasks_update_task_result,
+            "tasks/cancel": decode_tasks_cancel_task_result,
             "tools/call": decode_tasks_create_task_result_frame,
         },
     ),
