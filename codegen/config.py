@@ -220,6 +220,7 @@ class ExtensionEntry(RevisionEntry, Span):
     adds: dict[str, str] = {}
     """For each record of the protocol listed, its own record with the fields to add."""
     rules: str | None = None
+    summaries: str | None = None
     errata: list[Erratum] = []
     fields: list[FieldEntry] = []
     names: NamesSection = NamesSection()

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from ..align import align
 from ..align.extensions import graft, link
-from ..config import Config, RevisionEntry
+from ..align.summaries import add_summaries
+from ..config import Config, DocsSection, RevisionEntry
 from ..files import FindSchemas
+from ..load import read_summaries
 from ..lock import Lock, Locked
 from ..model.extension import Extension
 from ..model.merged import Model
@@ -20,11 +22,19 @@ def lower_extension(index: int, config: Config, lock: Lock, read: Callable[[Path
     return load_and_lower(schema, own, Lock(lock.extensions, damage=lock.damage), read, find).locked
 
 
-def align_extension(index: int, lowered: Locked, model: Model, config: Config) -> Extension:
+def align_extension(
+    index: int, lowered: Locked, model: Model, config: Config, read: Callable[[Path], bytes]
+) -> Extension:
     entry = config.extensions[index]
     revisions = [each for each in config.revisions if entry.covers(each.name, config.order)]
     own = config.for_extension(
-        index, revisions=revisions, fields=entry.fields, names=entry.names, envelope=config.envelope
+        index,
+        revisions=revisions,
+        fields=entry.fields,
+        names=entry.names,
+        envelope=config.envelope,
+        docs=DocsSection(summaries=entry.summaries),
     )
     linked = link(lowered.revision, entry, model, own)
-    return graft(model, align([each.revision for each in linked], own), linked, entry, own)
+    aligned = add_summaries(align([each.revision for each in linked], own), own, read_summaries(own, read))
+    return graft(model, aligned, linked, entry, own)

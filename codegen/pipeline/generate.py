@@ -48,7 +48,7 @@ def _run_stages(config_file: Path, progress: Progress, *, check: bool, refresh: 
         model = align([each.revision for each in lowered], config)
         added = [lower_extension(i, config, lock, recorder.read, recorder.find) for i in range(len(config.extensions))]
         lock_text = write_lock(lowered, [view.classes for view in model.views], added)
-        extensions = [align_extension(index, each, model, config) for index, each in enumerate(added)]
+        extensions = [align_extension(index, each, model, config, recorder.read) for index, each in enumerate(added)]
         model = add_summaries(model, config, read_summaries(config, recorder.read))
         model = keep_roots(model, config, {name for each in extensions for name in each.borrowed()})
         files = emit(model, config, recorder.read, progress, extensions, formatted=formatted)

@@ -315,6 +315,13 @@ def test_nothing_of_an_extension_is_imported_unasked():
     assert run_fresh(code) == "[]"
 
 
+def test_each_class_says_what_it_is():
+    classes = [each for name in tasks.__all__ if isinstance(each := getattr(tasks, name), type)]
+    documented = [each for each in classes if hasattr(each, "__layout__")]
+    assert len(documented) > 25
+    assert [each for each in documented if each.__doc__.startswith("Revisions")] == []
+
+
 def test_a_misspelt_extension_is_refused():
     with pytest.raises(ValueError, match=f"no extension 'tasks': it has '{tasks.NAME}'"):
         Codec(NEW, extensions=["tasks"])
