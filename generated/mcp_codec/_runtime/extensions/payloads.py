@@ -4,7 +4,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
+from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -60,11 +61,15 @@ def dump_payload(payload: BaseModel, revision: Revision, notes: Notes, message: 
         )
     except (ValueError, TypeError) as error:
         raise Fault(f"pydantic cannot write {type(payload).__name__}: {str(error)[:300]!a}") from None
+    if not isinstance(data, (dict, list)):
+        return data
     return _completed(payload, lean if as_read else _without_absent(data, lean), (key,), encode_generated)
 
 
 def _without_absent(data: Any, lean: Any) -> Any:
     """`lean` is the dump without defaults. Of those, the ones that hold no null are sent, since a tag is one."""
+    if data == lean:
+        return data
     if isinstance(data, dict) and isinstance(lean, dict):
         return {
             key: _without_absent(value, lean[key]) if key in lean else value
@@ -77,29 +82,37 @@ def _without_absent(data: Any, lean: Any) -> Any:
 
 
 def _holds_null(value: Any) -> bool:
-    members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return value is None or any(map(_holds_null, members))
+    if isinstance(value, (dict, list)):
+        return any(map(_holds_null, value.values() if isinstance(value, dict) else value))
+    return value is None
 
 
 def _completed(value: Any, data: Any, path: Path, encode_generated: Callable[[Any, Path], Any]) -> Any:
     """Add the unknown keys that a model's dump left out, and write the protocol's own models for this revision."""
-    if getattr(type(value), "__exact_class__", None) or hasattr(type(value), "__extension__"):
-        return encode_generated(value, path)
-    members: dict[Any, Any]
-    if isinstance(value, BaseModel) and isinstance(data, dict):
-        fields = type(value).model_fields
-        members = {field.serialization_alias or name: getattr(value, name, None) for name, field in fields.items()}
-        members = {key: member for key, member in members.items() if key in data}
-        data = {**(value.model_extra or {}), **data}
-    elif isinstance(value, dict) and isinstance(data, dict):
-        members = {key: member for key, member in value.items() if key in data}
-    elif isinstance(value, (list, tuple)) and isinstance(data, list) and len(value) == len(data):
-        members = dict(enumerate(value))
+    members: Iterable[tuple[Any, Any]]
+    if isinstance(data, list):
+        members = enumerate(value) if isinstance(value, (list, tuple)) and len(value) == len(data) else ()
+    elif isinstance(value, dict):
+        members = [(key, member) for key, member in value.items() if key in data]
+    elif isinstance(value, BaseModel):
+        if (attributes := _attributes(type(value))) is None:
+            return encode_generated(value, path)
+        members = [(key, getattr(value, attributes[key])) for key in data if key in attributes]
+        data = {**value.model_extra, **data} if value.model_extra else data
     else:
         return data
-    for key, member in members.items():
-        try:
-            data[key] = _completed(member, data[key], (*path, key), encode_generated)
-        except Fault as fault:
-            raise fault.under(key) from None
+    for key, member in members:
+        if isinstance(data[key], (dict, list)):
+            try:
+                data[key] = _completed(member, data[key], (*path, key), encode_generated)
+            except Fault as fault:
+                raise fault.under(key) from None
     return data
+
+
+@lru_cache(maxsize=1024)
+def _attributes(model: Any) -> dict[str, str] | None:
+    """A model's attributes, by key. None for one of the package's own classes."""
+    if getattr(model, "__exact_class__", None) or hasattr(model, "__extension__"):
+        return None
+    return {field.serialization_alias or name: name for name, field in model.model_fields.items()}

@@ -91,5 +91,10 @@ class SubscriptionFilter(BaseSubscriptionFilter, send_own_fields=True):
 
     __extension__ = NAME
     __added_keys__ = ["taskIds"]
-    task_ids: Annotated[list[str] | None, Field(alias="taskIds")] = None
-    """Wire name: `taskIds`."""
+    task_ids: Annotated[
+        list[str] | None, Field(alias="taskIds", description="The tasks whose changes are sent on the subscription.")
+    ] = None
+    """The tasks whose changes are sent on the subscription.
+
+    Wire name: `taskIds`.
+    """

@@ -27,7 +27,10 @@ from ._layouts import LAYOUTS
 
 
 class CancelTaskRequestParams(Model):
-    """Revisions: 2026-07-28 on."""
+    """Which task to stop.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.CancelTaskRequestParams"
     __layout__ = LAYOUTS["CancelTaskRequestParams"]
@@ -38,7 +41,10 @@ class CancelTaskRequestParams(Model):
 
 
 class CancelTaskRequest(JSONRPCRequest, Request):
-    """Revisions: 2026-07-28 on."""
+    """`tasks/cancel`: the client no longer wants a task. The server may still finish it.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.CancelTaskRequest"
     __layout__ = LAYOUTS["CancelTaskRequest"]
@@ -49,7 +55,10 @@ class CancelTaskRequest(JSONRPCRequest, Request):
 
 
 class CancelTaskResult(Result):
-    """Revisions: 2026-07-28 on."""
+    """The server has heard the request to stop. Poll to learn what became of the task.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.CancelTaskResult"
     __layout__ = LAYOUTS["CancelTaskResult"]
@@ -60,18 +69,34 @@ class CancelTaskResult(Result):
 
 
 class CreateTaskResult(Result):
-    """Revisions: 2026-07-28 on."""
+    """Answers `tools/call` with a task to poll, in place of the tool's result.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.CreateTaskResult"
     __layout__ = LAYOUTS["CreateTaskResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval_ms: Annotated[Integer | None, Field(alias="pollIntervalMs")] = None
-    """Wire name: `pollIntervalMs`."""
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval_ms: Annotated[
+        Integer | None, Field(alias="pollIntervalMs", description="How many milliseconds to wait between two polls.")
+    ] = None
+    """How many milliseconds to wait between two polls.
+
+    Wire name: `pollIntervalMs`.
+    """
     result_type: Annotated[Literal["task"], Field(alias="resultType")] = "task"
     """Wire name: `resultType`."""
     status: Literal["working", "input_required", "completed", "failed", "cancelled"]
@@ -79,12 +104,24 @@ class CreateTaskResult(Result):
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl_ms: Annotated[Integer | None, Field(alias="ttlMs")]
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer | None,
+        Field(
+            alias="ttlMs",
+            description="For how many milliseconds from its start the task is kept. `None` means for ever.",
+        ),
+    ]
+    """For how many milliseconds from its start the task is kept. `None` means for ever.
+
+    Wire name: `ttlMs`.
+    """
 
 
 class GetTaskRequestParams(Model):
-    """Revisions: 2026-07-28 on."""
+    """Which task to ask about.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.GetTaskRequestParams"
     __layout__ = LAYOUTS["GetTaskRequestParams"]
@@ -95,7 +132,10 @@ class GetTaskRequestParams(Model):
 
 
 class GetTaskRequest(JSONRPCRequest, Request):
-    """Revisions: 2026-07-28 on."""
+    """`tasks/get`: the client asks how far a task is.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.GetTaskRequest"
     __layout__ = LAYOUTS["GetTaskRequest"]
@@ -106,62 +146,146 @@ class GetTaskRequest(JSONRPCRequest, Request):
 
 
 class Task(Model):
-    """Revisions: 2026-07-28 on."""
+    """What every task has, whatever its status.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.Task"
     __layout__ = LAYOUTS["Task"]
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval_ms: Annotated[Integer | None, Field(alias="pollIntervalMs")] = None
-    """Wire name: `pollIntervalMs`."""
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval_ms: Annotated[
+        Integer | None, Field(alias="pollIntervalMs", description="How many milliseconds to wait between two polls.")
+    ] = None
+    """How many milliseconds to wait between two polls.
+
+    Wire name: `pollIntervalMs`.
+    """
     status: Literal["working", "input_required", "completed", "failed", "cancelled"]
     status_message: Annotated[str | None, Field(alias="statusMessage")] = None
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl_ms: Annotated[Integer | None, Field(alias="ttlMs")]
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer | None,
+        Field(
+            alias="ttlMs",
+            description="For how many milliseconds from its start the task is kept. `None` means for ever.",
+        ),
+    ]
+    """For how many milliseconds from its start the task is kept. `None` means for ever.
+
+    Wire name: `ttlMs`.
+    """
 
 
 class InputRequiredTask(Task):
-    """Revisions: 2026-07-28 on."""
+    """Any task that waits for answers from the client.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.InputRequiredTask"
     __layout__ = LAYOUTS["InputRequiredTask"]
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
-    input_requests: Annotated[InputRequests, Field(alias="inputRequests")]
-    """Wire name: `inputRequests`."""
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval_ms: Annotated[Integer | None, Field(alias="pollIntervalMs")] = None
-    """Wire name: `pollIntervalMs`."""
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
+    input_requests: Annotated[
+        InputRequests,
+        Field(
+            alias="inputRequests",
+            description="All that is still unanswered, each under a key that the task never uses again.",
+        ),
+    ]
+    """All that is still unanswered, each under a key that the task never uses again.
+
+    Wire name: `inputRequests`.
+    """
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval_ms: Annotated[
+        Integer | None, Field(alias="pollIntervalMs", description="How many milliseconds to wait between two polls.")
+    ] = None
+    """How many milliseconds to wait between two polls.
+
+    Wire name: `pollIntervalMs`.
+    """
     status: Literal["input_required"] = "input_required"
     status_message: Annotated[str | None, Field(alias="statusMessage")] = None
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl_ms: Annotated[Integer | None, Field(alias="ttlMs")]
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer | None,
+        Field(
+            alias="ttlMs",
+            description="For how many milliseconds from its start the task is kept. `None` means for ever.",
+        ),
+    ]
+    """For how many milliseconds from its start the task is kept. `None` means for ever.
+
+    Wire name: `ttlMs`.
+    """
 
 
 class InputRequiredTaskResult(InputRequiredTask, Task, Result):
-    """Revisions: 2026-07-28 on."""
+    """Answers `tasks/get` for a task that waits for answers from the client.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.InputRequiredTaskResult"
     __layout__ = LAYOUTS["InputRequiredTaskResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
-    input_requests: Annotated[InputRequests, Field(alias="inputRequests")]
-    """Wire name: `inputRequests`."""
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval_ms: Annotated[Integer | None, Field(alias="pollIntervalMs")] = None
-    """Wire name: `pollIntervalMs`."""
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
+    input_requests: Annotated[
+        InputRequests,
+        Field(
+            alias="inputRequests",
+            description="All that is still unanswered, each under a key that the task never uses again.",
+        ),
+    ]
+    """All that is still unanswered, each under a key that the task never uses again.
+
+    Wire name: `inputRequests`.
+    """
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval_ms: Annotated[
+        Integer | None, Field(alias="pollIntervalMs", description="How many milliseconds to wait between two polls.")
+    ] = None
+    """How many milliseconds to wait between two polls.
+
+    Wire name: `pollIntervalMs`.
+    """
     result_type: Annotated[Literal["complete"], Field(alias="resultType")] = "complete"
     """Wire name: `resultType`."""
     status: Literal["input_required"] = "input_required"
@@ -169,69 +293,153 @@ class InputRequiredTaskResult(InputRequiredTask, Task, Result):
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl_ms: Annotated[Integer | None, Field(alias="ttlMs")]
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer | None,
+        Field(
+            alias="ttlMs",
+            description="For how many milliseconds from its start the task is kept. `None` means for ever.",
+        ),
+    ]
+    """For how many milliseconds from its start the task is kept. `None` means for ever.
+
+    Wire name: `ttlMs`.
+    """
 
 
 class InputRequiredTaskParams(InputRequiredTask, Task):
-    """Revisions: 2026-07-28 on."""
+    """Tells that a task waits for answers from the client.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.InputRequiredTaskParams"
     __layout__ = LAYOUTS["InputRequiredTaskParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
-    input_requests: Annotated[InputRequests, Field(alias="inputRequests")]
-    """Wire name: `inputRequests`."""
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval_ms: Annotated[Integer | None, Field(alias="pollIntervalMs")] = None
-    """Wire name: `pollIntervalMs`."""
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
+    input_requests: Annotated[
+        InputRequests,
+        Field(
+            alias="inputRequests",
+            description="All that is still unanswered, each under a key that the task never uses again.",
+        ),
+    ]
+    """All that is still unanswered, each under a key that the task never uses again.
+
+    Wire name: `inputRequests`.
+    """
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval_ms: Annotated[
+        Integer | None, Field(alias="pollIntervalMs", description="How many milliseconds to wait between two polls.")
+    ] = None
+    """How many milliseconds to wait between two polls.
+
+    Wire name: `pollIntervalMs`.
+    """
     status: Literal["input_required"] = "input_required"
     status_message: Annotated[str | None, Field(alias="statusMessage")] = None
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl_ms: Annotated[Integer | None, Field(alias="ttlMs")]
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer | None,
+        Field(
+            alias="ttlMs",
+            description="For how many milliseconds from its start the task is kept. `None` means for ever.",
+        ),
+    ]
+    """For how many milliseconds from its start the task is kept. `None` means for ever.
+
+    Wire name: `ttlMs`.
+    """
 
 
 class FailedTask(Task):
-    """Revisions: 2026-07-28 on."""
+    """Any task that ended with a JSON-RPC error.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.FailedTask"
     __layout__ = LAYOUTS["FailedTask"]
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
     error: Error
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval_ms: Annotated[Integer | None, Field(alias="pollIntervalMs")] = None
-    """Wire name: `pollIntervalMs`."""
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval_ms: Annotated[
+        Integer | None, Field(alias="pollIntervalMs", description="How many milliseconds to wait between two polls.")
+    ] = None
+    """How many milliseconds to wait between two polls.
+
+    Wire name: `pollIntervalMs`.
+    """
     status: Literal["failed"] = "failed"
     status_message: Annotated[str | None, Field(alias="statusMessage")] = None
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl_ms: Annotated[Integer | None, Field(alias="ttlMs")]
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer | None,
+        Field(
+            alias="ttlMs",
+            description="For how many milliseconds from its start the task is kept. `None` means for ever.",
+        ),
+    ]
+    """For how many milliseconds from its start the task is kept. `None` means for ever.
+
+    Wire name: `ttlMs`.
+    """
 
 
 class FailedTaskResult(FailedTask, Task, Result):
-    """Revisions: 2026-07-28 on."""
+    """Answers `tasks/get` for a task that ended with a JSON-RPC error.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.FailedTaskResult"
     __layout__ = LAYOUTS["FailedTaskResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
     error: Error
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval_ms: Annotated[Integer | None, Field(alias="pollIntervalMs")] = None
-    """Wire name: `pollIntervalMs`."""
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval_ms: Annotated[
+        Integer | None, Field(alias="pollIntervalMs", description="How many milliseconds to wait between two polls.")
+    ] = None
+    """How many milliseconds to wait between two polls.
+
+    Wire name: `pollIntervalMs`.
+    """
     result_type: Annotated[Literal["complete"], Field(alias="resultType")] = "complete"
     """Wire name: `resultType`."""
     status: Literal["failed"] = "failed"
@@ -239,68 +447,145 @@ class FailedTaskResult(FailedTask, Task, Result):
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl_ms: Annotated[Integer | None, Field(alias="ttlMs")]
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer | None,
+        Field(
+            alias="ttlMs",
+            description="For how many milliseconds from its start the task is kept. `None` means for ever.",
+        ),
+    ]
+    """For how many milliseconds from its start the task is kept. `None` means for ever.
+
+    Wire name: `ttlMs`.
+    """
 
 
 class FailedTaskParams(FailedTask, Task):
-    """Revisions: 2026-07-28 on."""
+    """Tells that a task ended with a JSON-RPC error.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.FailedTaskParams"
     __layout__ = LAYOUTS["FailedTaskParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
     error: Error
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval_ms: Annotated[Integer | None, Field(alias="pollIntervalMs")] = None
-    """Wire name: `pollIntervalMs`."""
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval_ms: Annotated[
+        Integer | None, Field(alias="pollIntervalMs", description="How many milliseconds to wait between two polls.")
+    ] = None
+    """How many milliseconds to wait between two polls.
+
+    Wire name: `pollIntervalMs`.
+    """
     status: Literal["failed"] = "failed"
     status_message: Annotated[str | None, Field(alias="statusMessage")] = None
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl_ms: Annotated[Integer | None, Field(alias="ttlMs")]
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer | None,
+        Field(
+            alias="ttlMs",
+            description="For how many milliseconds from its start the task is kept. `None` means for ever.",
+        ),
+    ]
+    """For how many milliseconds from its start the task is kept. `None` means for ever.
+
+    Wire name: `ttlMs`.
+    """
 
 
 class CompletedTask(Task):
-    """Revisions: 2026-07-28 on."""
+    """Any task that ended with a result, even a tool's report of its own failure.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.CompletedTask"
     __layout__ = LAYOUTS["CompletedTask"]
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval_ms: Annotated[Integer | None, Field(alias="pollIntervalMs")] = None
-    """Wire name: `pollIntervalMs`."""
-    result: dict[str, Any]
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval_ms: Annotated[
+        Integer | None, Field(alias="pollIntervalMs", description="How many milliseconds to wait between two polls.")
+    ] = None
+    """How many milliseconds to wait between two polls.
+
+    Wire name: `pollIntervalMs`.
+    """
+    result: Annotated[dict[str, Any], Field(description="What the request would have returned, as plain JSON.")]
+    """What the request would have returned, as plain JSON."""
     status: Literal["completed"] = "completed"
     status_message: Annotated[str | None, Field(alias="statusMessage")] = None
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl_ms: Annotated[Integer | None, Field(alias="ttlMs")]
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer | None,
+        Field(
+            alias="ttlMs",
+            description="For how many milliseconds from its start the task is kept. `None` means for ever.",
+        ),
+    ]
+    """For how many milliseconds from its start the task is kept. `None` means for ever.
+
+    Wire name: `ttlMs`.
+    """
 
 
 class CompletedTaskResult(CompletedTask, Task, Result):
-    """Revisions: 2026-07-28 on."""
+    """Answers `tasks/get` for a task that has its result.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.CompletedTaskResult"
     __layout__ = LAYOUTS["CompletedTaskResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval_ms: Annotated[Integer | None, Field(alias="pollIntervalMs")] = None
-    """Wire name: `pollIntervalMs`."""
-    result: dict[str, Any]
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval_ms: Annotated[
+        Integer | None, Field(alias="pollIntervalMs", description="How many milliseconds to wait between two polls.")
+    ] = None
+    """How many milliseconds to wait between two polls.
+
+    Wire name: `pollIntervalMs`.
+    """
+    result: Annotated[dict[str, Any], Field(description="What the request would have returned, as plain JSON.")]
+    """What the request would have returned, as plain JSON."""
     result_type: Annotated[Literal["complete"], Field(alias="resultType")] = "complete"
     """Wire name: `resultType`."""
     status: Literal["completed"] = "completed"
@@ -308,66 +593,142 @@ class CompletedTaskResult(CompletedTask, Task, Result):
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl_ms: Annotated[Integer | None, Field(alias="ttlMs")]
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer | None,
+        Field(
+            alias="ttlMs",
+            description="For how many milliseconds from its start the task is kept. `None` means for ever.",
+        ),
+    ]
+    """For how many milliseconds from its start the task is kept. `None` means for ever.
+
+    Wire name: `ttlMs`.
+    """
 
 
 class CompletedTaskParams(CompletedTask, Task):
-    """Revisions: 2026-07-28 on."""
+    """Tells that a task has its result.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.CompletedTaskParams"
     __layout__ = LAYOUTS["CompletedTaskParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval_ms: Annotated[Integer | None, Field(alias="pollIntervalMs")] = None
-    """Wire name: `pollIntervalMs`."""
-    result: dict[str, Any]
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval_ms: Annotated[
+        Integer | None, Field(alias="pollIntervalMs", description="How many milliseconds to wait between two polls.")
+    ] = None
+    """How many milliseconds to wait between two polls.
+
+    Wire name: `pollIntervalMs`.
+    """
+    result: Annotated[dict[str, Any], Field(description="What the request would have returned, as plain JSON.")]
+    """What the request would have returned, as plain JSON."""
     status: Literal["completed"] = "completed"
     status_message: Annotated[str | None, Field(alias="statusMessage")] = None
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl_ms: Annotated[Integer | None, Field(alias="ttlMs")]
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer | None,
+        Field(
+            alias="ttlMs",
+            description="For how many milliseconds from its start the task is kept. `None` means for ever.",
+        ),
+    ]
+    """For how many milliseconds from its start the task is kept. `None` means for ever.
+
+    Wire name: `ttlMs`.
+    """
 
 
 class CancelledTask(Task):
-    """Revisions: 2026-07-28 on."""
+    """Any task that was stopped before it ended.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.CancelledTask"
     __layout__ = LAYOUTS["CancelledTask"]
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval_ms: Annotated[Integer | None, Field(alias="pollIntervalMs")] = None
-    """Wire name: `pollIntervalMs`."""
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval_ms: Annotated[
+        Integer | None, Field(alias="pollIntervalMs", description="How many milliseconds to wait between two polls.")
+    ] = None
+    """How many milliseconds to wait between two polls.
+
+    Wire name: `pollIntervalMs`.
+    """
     status: Literal["cancelled"] = "cancelled"
     status_message: Annotated[str | None, Field(alias="statusMessage")] = None
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl_ms: Annotated[Integer | None, Field(alias="ttlMs")]
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer | None,
+        Field(
+            alias="ttlMs",
+            description="For how many milliseconds from its start the task is kept. `None` means for ever.",
+        ),
+    ]
+    """For how many milliseconds from its start the task is kept. `None` means for ever.
+
+    Wire name: `ttlMs`.
+    """
 
 
 class CancelledTaskResult(CancelledTask, Task, Result):
-    """Revisions: 2026-07-28 on."""
+    """Answers `tasks/get` for a task that was stopped.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.CancelledTaskResult"
     __layout__ = LAYOUTS["CancelledTaskResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval_ms: Annotated[Integer | None, Field(alias="pollIntervalMs")] = None
-    """Wire name: `pollIntervalMs`."""
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval_ms: Annotated[
+        Integer | None, Field(alias="pollIntervalMs", description="How many milliseconds to wait between two polls.")
+    ] = None
+    """How many milliseconds to wait between two polls.
+
+    Wire name: `pollIntervalMs`.
+    """
     result_type: Annotated[Literal["complete"], Field(alias="resultType")] = "complete"
     """Wire name: `resultType`."""
     status: Literal["cancelled"] = "cancelled"
@@ -375,73 +736,140 @@ class CancelledTaskResult(CancelledTask, Task, Result):
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl_ms: Annotated[Integer | None, Field(alias="ttlMs")]
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer | None,
+        Field(
+            alias="ttlMs",
+            description="For how many milliseconds from its start the task is kept. `None` means for ever.",
+        ),
+    ]
+    """For how many milliseconds from its start the task is kept. `None` means for ever.
+
+    Wire name: `ttlMs`.
+    """
 
 
 class CancelledTaskParams(CancelledTask, Task):
-    """Revisions: 2026-07-28 on."""
+    """Tells that a task was stopped.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.CancelledTaskParams"
     __layout__ = LAYOUTS["CancelledTaskParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval_ms: Annotated[Integer | None, Field(alias="pollIntervalMs")] = None
-    """Wire name: `pollIntervalMs`."""
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval_ms: Annotated[
+        Integer | None, Field(alias="pollIntervalMs", description="How many milliseconds to wait between two polls.")
+    ] = None
+    """How many milliseconds to wait between two polls.
+
+    Wire name: `pollIntervalMs`.
+    """
     status: Literal["cancelled"] = "cancelled"
     status_message: Annotated[str | None, Field(alias="statusMessage")] = None
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl_ms: Annotated[Integer | None, Field(alias="ttlMs")]
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer | None,
+        Field(
+            alias="ttlMs",
+            description="For how many milliseconds from its start the task is kept. `None` means for ever.",
+        ),
+    ]
+    """For how many milliseconds from its start the task is kept. `None` means for ever.
+
+    Wire name: `ttlMs`.
+    """
 
 
 TaskStatus: TypeAlias = Literal["working", "input_required", "completed", "failed", "cancelled"]
-"""Revisions: 2026-07-28 on."""
+"""Whether a task is running, waiting for input, or over.
+
+Revisions: 2026-07-28 on.
+"""
 
 
 class TaskSubscriptionAcknowledgedNotifications(Model):
-    """Revisions: 2026-07-28 on."""
+    """The field that the acknowledgement of a subscription gains. Use `SubscriptionFilter`.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.TaskSubscriptionAcknowledgedNotifications"
     __layout__ = LAYOUTS["TaskSubscriptionAcknowledgedNotifications"]
-    task_ids: Annotated[list[str] | None, Field(alias="taskIds")] = None
-    """Wire name: `taskIds`."""
+    task_ids: Annotated[
+        list[str] | None, Field(alias="taskIds", description="The tasks whose changes are sent on the subscription.")
+    ] = None
+    """The tasks whose changes are sent on the subscription.
+
+    Wire name: `taskIds`.
+    """
 
 
 class TaskSubscriptionNotifications(TaskSubscriptionAcknowledgedNotifications):
-    """Revisions: 2026-07-28 on."""
+    """The field that a subscription's filter gains. Use `SubscriptionFilter`.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.TaskSubscriptionNotifications"
     __layout__ = LAYOUTS["TaskSubscriptionNotifications"]
-    task_ids: Annotated[list[str] | None, Field(alias="taskIds")] = None
-    """Wire name: `taskIds`."""
+    task_ids: Annotated[
+        list[str] | None, Field(alias="taskIds", description="The tasks whose changes are sent on the subscription.")
+    ] = None
+    """The tasks whose changes are sent on the subscription.
+
+    Wire name: `taskIds`.
+    """
 
 
 TasksExtensionCapability: TypeAlias = dict[str, Any]
-"""Revisions: 2026-07-28 on."""
+"""The extension's entry in either side's capabilities. It has no settings.
+
+Revisions: 2026-07-28 on.
+"""
 
 
 class UpdateTaskRequestParams(Model):
-    """Revisions: 2026-07-28 on."""
+    """The task, and the answers for it.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.UpdateTaskRequestParams"
     __layout__ = LAYOUTS["UpdateTaskRequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""
-    input_responses: Annotated[InputResponses, Field(alias="inputResponses")]
-    """Wire name: `inputResponses`."""
+    input_responses: Annotated[
+        InputResponses, Field(alias="inputResponses", description="Each answer, under the key of its request.")
+    ]
+    """Each answer, under the key of its request.
+
+    Wire name: `inputResponses`.
+    """
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
 
 
 class UpdateTaskRequest(JSONRPCRequest, Request):
-    """Revisions: 2026-07-28 on."""
+    """`tasks/update`: the client answers some or all of what a task waits for.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.UpdateTaskRequest"
     __layout__ = LAYOUTS["UpdateTaskRequest"]
@@ -452,7 +880,10 @@ class UpdateTaskRequest(JSONRPCRequest, Request):
 
 
 class UpdateTaskResult(Result):
-    """Revisions: 2026-07-28 on."""
+    """The server has the answers. The task's status may change only later.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.UpdateTaskResult"
     __layout__ = LAYOUTS["UpdateTaskResult"]
@@ -463,59 +894,118 @@ class UpdateTaskResult(Result):
 
 
 class WorkingTask(Task):
-    """Revisions: 2026-07-28 on."""
+    """Any task that is running.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.WorkingTask"
     __layout__ = LAYOUTS["WorkingTask"]
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval_ms: Annotated[Integer | None, Field(alias="pollIntervalMs")] = None
-    """Wire name: `pollIntervalMs`."""
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval_ms: Annotated[
+        Integer | None, Field(alias="pollIntervalMs", description="How many milliseconds to wait between two polls.")
+    ] = None
+    """How many milliseconds to wait between two polls.
+
+    Wire name: `pollIntervalMs`.
+    """
     status: Literal["working"] = "working"
     status_message: Annotated[str | None, Field(alias="statusMessage")] = None
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl_ms: Annotated[Integer | None, Field(alias="ttlMs")]
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer | None,
+        Field(
+            alias="ttlMs",
+            description="For how many milliseconds from its start the task is kept. `None` means for ever.",
+        ),
+    ]
+    """For how many milliseconds from its start the task is kept. `None` means for ever.
+
+    Wire name: `ttlMs`.
+    """
 
 
 DetailedTask: TypeAlias = WorkingTask | InputRequiredTask | CompletedTask | FailedTask | CancelledTask
-"""Revisions: 2026-07-28 on."""
+"""A task in any status, with what belongs to that status.
+
+Revisions: 2026-07-28 on.
+"""
 
 
 class WorkingTaskParams(WorkingTask, Task):
-    """Revisions: 2026-07-28 on."""
+    """Tells that a task is running.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.WorkingTaskParams"
     __layout__ = LAYOUTS["WorkingTaskParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval_ms: Annotated[Integer | None, Field(alias="pollIntervalMs")] = None
-    """Wire name: `pollIntervalMs`."""
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval_ms: Annotated[
+        Integer | None, Field(alias="pollIntervalMs", description="How many milliseconds to wait between two polls.")
+    ] = None
+    """How many milliseconds to wait between two polls.
+
+    Wire name: `pollIntervalMs`.
+    """
     status: Literal["working"] = "working"
     status_message: Annotated[str | None, Field(alias="statusMessage")] = None
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl_ms: Annotated[Integer | None, Field(alias="ttlMs")]
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer | None,
+        Field(
+            alias="ttlMs",
+            description="For how many milliseconds from its start the task is kept. `None` means for ever.",
+        ),
+    ]
+    """For how many milliseconds from its start the task is kept. `None` means for ever.
+
+    Wire name: `ttlMs`.
+    """
 
 
 TaskStatusNotificationParams: TypeAlias = (
     WorkingTaskParams | InputRequiredTaskParams | CompletedTaskParams | FailedTaskParams | CancelledTaskParams
 )
-"""Revisions: 2026-07-28 on."""
+"""The new state of a task, with a class for each status.
+
+Revisions: 2026-07-28 on.
+"""
 
 
 class TaskStatusNotification(JSONRPCNotification, Notification):
-    """Revisions: 2026-07-28 on."""
+    """`notifications/tasks`: the server gives a subscriber the whole new state of a task.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.TaskStatusNotification"
     __layout__ = LAYOUTS["TaskStatusNotification"]
@@ -525,18 +1015,34 @@ class TaskStatusNotification(JSONRPCNotification, Notification):
 
 
 class WorkingTaskResult(WorkingTask, Task, Result):
-    """Revisions: 2026-07-28 on."""
+    """Answers `tasks/get` for a task that is running.
+
+    Revisions: 2026-07-28 on.
+    """
 
     __class_name__ = "tasks.WorkingTaskResult"
     __layout__ = LAYOUTS["WorkingTaskResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""
-    created_at: Annotated[str, Field(alias="createdAt")]
-    """Wire name: `createdAt`."""
-    last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    """Wire name: `lastUpdatedAt`."""
-    poll_interval_ms: Annotated[Integer | None, Field(alias="pollIntervalMs")] = None
-    """Wire name: `pollIntervalMs`."""
+    created_at: Annotated[str, Field(alias="createdAt", description="When the task started, in ISO 8601.")]
+    """When the task started, in ISO 8601.
+
+    Wire name: `createdAt`.
+    """
+    last_updated_at: Annotated[
+        str, Field(alias="lastUpdatedAt", description="When the task last changed, in ISO 8601.")
+    ]
+    """When the task last changed, in ISO 8601.
+
+    Wire name: `lastUpdatedAt`.
+    """
+    poll_interval_ms: Annotated[
+        Integer | None, Field(alias="pollIntervalMs", description="How many milliseconds to wait between two polls.")
+    ] = None
+    """How many milliseconds to wait between two polls.
+
+    Wire name: `pollIntervalMs`.
+    """
     result_type: Annotated[Literal["complete"], Field(alias="resultType")] = "complete"
     """Wire name: `resultType`."""
     status: Literal["working"] = "working"
@@ -544,11 +1050,23 @@ class WorkingTaskResult(WorkingTask, Task, Result):
     """Wire name: `statusMessage`."""
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""
-    ttl_ms: Annotated[Integer | None, Field(alias="ttlMs")]
-    """Wire name: `ttlMs`."""
+    ttl_ms: Annotated[
+        Integer | None,
+        Field(
+            alias="ttlMs",
+            description="For how many milliseconds from its start the task is kept. `None` means for ever.",
+        ),
+    ]
+    """For how many milliseconds from its start the task is kept. `None` means for ever.
+
+    Wire name: `ttlMs`.
+    """
 
 
 GetTaskResult: TypeAlias = (
     WorkingTaskResult | InputRequiredTaskResult | CompletedTaskResult | FailedTaskResult | CancelledTaskResult
 )
-"""Revisions: 2026-07-28 on."""
+"""The answer to `tasks/get`, with a class for each status.
+
+Revisions: 2026-07-28 on.
+"""
