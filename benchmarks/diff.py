@@ -1,10 +1,11 @@
 """`revgen diff` and `revgen report`, each as a whole process."""
 
 import json
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -58,14 +59,26 @@ def _scaled(work: str, make: Callable[[int, str], Any], folder: Path) -> Iterato
     yield Row(work, costs, at_most(10, "at ten times the size", costs))
 
 
+def _families(folder: Path) -> Iterator[Row]:
+    shutil.copytree(f"{DATA}/families", folder / "families", ignore=shutil.ignore_patterns("samples"))
+    # OCI 1.3.0 has one reference with a typo.
+    typo = folder / "families/oci-runtime/1.3.0/defs.json"
+    typo.write_bytes(typo.read_bytes().replace(b'"#definitions/', b'"#/definitions/'))
+    for family, roots in json.loads((folder / "families/families.json").read_bytes()).items():
+        files = [folder / "families" / family / path for path in roots.values()]
+        steps = {str(new): [*DIFF, old, new] for old, new in pairwise(files)}
+        yield _timed(f"diff, the slowest step of {family}", steps, 10)
+
+
 def run() -> Iterator[Row]:
     pairs = combinations(read_config(MCP).order, 2)
-    yield _timed("diff, the slowest MCP pair", {f"{a} {b}": [*DIFF, "-c", MCP, a, b] for a, b in pairs}, 2)
+    yield _timed("diff, the slowest MCP pair", {f"{a} {b}": [*DIFF, "-c", MCP, a, b] for a, b in pairs}, 0.5)
     for protocol, revisions in FILES.items() if DATA else ():
         files = [f"{DATA}/schemas/{protocol}/{each}/schema.json" for each in revisions]
         yield _timed(f"diff, {protocol.upper()} {' to '.join(revisions)} as bare files", {"": [*DIFF, *files]}, 2)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        yield from _families(folder) if DATA else ()
         yield _timed("report, all of MCP", {"": [*REVGEN, "report", "-c", MCP, "-o", folder / "report.html"]})
         yield from _scaled("diff, a ring of 150 definitions, all changed", _ring, folder)
         yield from _scaled("diff, a union of 150 arms, all changed", _union, folder)

@@ -25,6 +25,10 @@ class Entry(Section):
     subject: str | None = None
     revision: str | None = None
 
+    @property
+    def place(self) -> tuple[str, str, str]:
+        return self.rule, self.type, self.path
+
     def covers(self, change: Change) -> bool:
         return self.subject in (None, change.subject) and self.revision in (None, change.revision)
 
@@ -35,29 +39,49 @@ class _Baseline(Section):
 
 
 def read_baseline(path: Path) -> list[Entry]:
-    text = read_text(path, "check the path, or write one with --print-baseline")
-    entries = parse_toml(text, str(path), _Baseline, FORMAT).accept
+    return parse_baseline(read_text(path, "check the path, or write one with --print-baseline"), str(path))
+
+
+def parse_baseline(text: str, label: str) -> list[Entry]:
+    entries = parse_toml(text, label, _Baseline, FORMAT).accept
     for index, entry in enumerate(entries):
         if entry.rule not in list(Rule):
             cause = f"there is no rule {shorten(entry.rule)!r}"
-            raise RevgenError(str(path), f"/accept/{index}/rule", cause, suggest(entry.rule, map(str, Rule)))
+            raise RevgenError(label, f"/accept/{index}/rule", cause, suggest(entry.rule, map(str, Rule)))
         if not entry.reason.strip():
             fix = "say why the change is acceptable"
-            raise RevgenError(str(path), f"/accept/{index}/reason", "the entry gives no reason", fix)
+            raise RevgenError(label, f"/accept/{index}/reason", "the entry gives no reason", fix)
     return entries
 
 
-def apply_baseline(comparison: Comparison, entries: list[Entry]) -> tuple[Comparison, list[Entry]]:
-    """The comparison with its accepted changes marked, and the entries that match no change."""
+def apply_baseline(comparison: Comparison, entries: list[Entry], merged: list[Entry]) -> tuple[Comparison, list[Entry]]:
+    """The comparison with its accepted changes marked, and the entries that match no change.
+
+    The old side has the `merged` entries already, and so their changes too. They are not stale, and they do not accept
+    a further change at the same place.
+    """
+    spent = [each for each in entries if each in merged]
+    entries = [each for each in entries if each not in merged]
+    notes = [
+        f"The baseline's entry for {entry.rule} {entry.type}{entry.path} accepted an earlier change. "
+        "To accept this one too, give it a new reason."
+        for entry in spent
+        if any(entry.place == _place(each) and entry.covers(each) for each in comparison.changes)
+    ]
     by_place: dict[tuple[str, str, str], list[Entry]] = {}
     for entry in entries:
-        by_place.setdefault((entry.rule, entry.type, entry.path), []).append(entry)
+        by_place.setdefault(entry.place, []).append(entry)
     changes, used = [], set()
     for change in comparison.changes:
-        covering = [each for each in by_place.get((change.rule, change.type, change.path), ()) if each.covers(change)]
+        covering = [each for each in by_place.get(_place(change), ()) if each.covers(change)]
         used.update(covering)
         changes.append(replace(change, accepted=covering[0].reason) if covering else change)
-    return replace(comparison, changes=tuple(changes)), [entry for entry in entries if entry not in used]
+    marked = replace(comparison, changes=tuple(changes), notes=(*comparison.notes, *notes))
+    return marked, [entry for entry in entries if entry not in used]
+
+
+def _place(change: Change) -> tuple[str, str, str]:
+    return change.rule, change.type, change.path
 
 
 def write_baseline(changes: Iterable[Change]) -> str:

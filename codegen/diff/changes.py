@@ -5,12 +5,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from ..config import Compatibility
+from ..model.types import Position
+
 Direction: TypeAlias = Literal["old-senders", "old-receivers"]
-Category: TypeAlias = Direction | Literal["undecided", "source"]
+Category: TypeAlias = Direction | Literal["undecided", "format", "source"]
 
 DIRECTIONS: tuple[Direction, Direction] = ("old-senders", "old-receivers")
 """Indexed by the side, `OLD` or `NEW`, that sends the value which the other rejects."""
-CATEGORIES: tuple[Category, ...] = (*DIRECTIONS, "undecided", "source")
+CATEGORIES: tuple[Category, ...] = (*DIRECTIONS, "undecided", "format", "source")
+PROTECTED: dict[Compatibility, tuple[Direction, ...]] = {
+    "full": DIRECTIONS,
+    "backward": ("old-senders",),
+    "forward": ("old-receivers",),
+}
 
 
 class Rule(enum.StrEnum):
@@ -34,6 +42,9 @@ class Rule(enum.StrEnum):
     FIELD_REQUIRED = "field-required"
     FIELD_OPTIONAL = "field-optional"
     DEFAULT_CHANGED = "default-changed"
+    FORMAT_CHANGED = "format-changed"
+    DEPRECATION_CHANGED = "deprecation-changed"
+    ACCESS_CHANGED = "access-changed"
     TYPE_NARROWED = "type-narrowed"
     TYPE_WIDENED = "type-widened"
     TYPE_CHANGED = "type-changed"
@@ -80,20 +91,34 @@ class Change:
     message: str
     subject: str = ""
     """The method, value, arm or keyword, where one place can have several changes under one rule."""
+    arm: str = ""
+    """For an enum value: the definition that it came or went with, as a whole arm of a union."""
     breaks: tuple[Direction, ...] = ()
     undecided: tuple[Direction, ...] = ()
     """The directions in `breaks` that the solver could neither prove nor rule out."""
+    format: tuple[Direction, ...] = ()
+    """For a change of `format`: whom it breaks if peers act on formats, which validators need not."""
     source: bool = False
     """It breaks code that imports the generated package."""
     methods: tuple[str, ...] = ()
     peers: Mapping[Direction, tuple[str, ...]] = field(default_factory=dict)
     """Who the old senders or receivers are."""
+    new_peers: Mapping[Direction, tuple[str, ...]] = field(default_factory=dict)
+    """Who is at the other end from those, on the new revision."""
     witness: Witness | None = None
+    witness_path: tuple[str | int, ...] = ()
+    """The keys and indexes that lead to the part of the witness that shows the change."""
     frame: Frame | None = None
     inside: tuple[str, ...] = ()
     """For a removed method: the messages and results that still carry its message."""
     revision: str = ""
-    """Set when a revision is compared with its own past."""
+    """Set when a revision is compared with its own past, or with its `predecessor`."""
+    predecessor: str = ""
+    """Set when that revision is new, and so has no past."""
+    position: Position | None = None
+    """Where the new schema has the place, if that schema was read."""
+    ignored: bool = False
+    """Its rule is one that the user ignores."""
     accepted: str = ""
     """The baseline's reason."""
 
@@ -102,6 +127,8 @@ class Change:
         found: set[Category] = set(self.breaks)
         if self.undecided:
             found.add("undecided")
+        if self.format:
+            found.add("format")
         if self.source:
             found.add("source")
         return frozenset(found)
@@ -113,5 +140,5 @@ class Comparison:
     new: str
     changes: tuple[Change, ...]
     file: str = ""
-    """The file that CI annotations are attached to."""
+    """The file that stands for a change without a position."""
     notes: tuple[str, ...] = ()

@@ -4,18 +4,22 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
+from ..config import Compatibility
 from ..files import pointer_to
 from ..model.types import Object
 from ..model.walk import reachable
-from .changes import DIRECTIONS, Change, Comparison, Rule, Witness
+from .annotations import annotation_differences
+from .changes import DIRECTIONS, PROTECTED, Change, Comparison, Direction, Rule
 from .describe import display_name
 from .methods import Methods, Route
 from .names import additions, definition_changes
-from .pairs import OLD, SIDES, Both, Finding, Link, Pair, Pairs, Place
+from .notes import notes
+from .pairs import NEW, OLD, SIDES, Both, Finding, Link, Pair, Pairs, Place
 from .same_names import named_like
 from .shapes import compare_pair
 from .side import Side
 from .solver import Found
+from .unreached import unreached_pairs
 from .witnesses import Witnesses
 
 _Key: TypeAlias = tuple[Place, Rule, str, str]
@@ -33,8 +37,10 @@ class _Reach:
     """The sides for which the solver has proved that."""
 
 
-def compare(old: Side, new: Side, *, every_definition: bool = False) -> Comparison:
-    """If both sides have methods, compare only the types that those use, unless `every_definition` is set."""
+def compare(
+    old: Side, new: Side, *, compatibility: Compatibility = "full", every_definition: bool = False
+) -> Comparison:
+    """If both sides have methods, a type is compared as those use it. With `every_definition`, also on its own."""
     new = replace(new, revision=named_like(old.revision, new.revision))
     pairs = Pairs(old.revision, new.revision)
     witnesses = Witnesses((old, new), pairs)
@@ -46,17 +52,53 @@ def compare(old: Side, new: Side, *, every_definition: bool = False) -> Comparis
         routes += methods.moved()
     if every_definition or not protocol:
         routes += (Route(pairs.root(name, name)) for name in pairs.edited())
+    else:
+        routes += map(Route, unreached_pairs(pairs))
     _walk(pairs)
-    changes = [*methods.changes(), *definition_changes(pairs)]
     reaches = _reaches(routes)
+    judge = _Judge(reaches, {route.pair for route in routes}, methods, witnesses, PROTECTED[compatibility])
+    changes = [*methods.changes(), *definition_changes(pairs)]
     for findings in _merge(pairs, _bases(routes, new)).values():
-        change = _change(findings, reaches, methods, witnesses)
+        change = judge.change(findings)
         if change and (every_definition or not _is_generic(change, routes)):
             changes.append(change)
+    changes += _of_definitions(pairs, reaches)
+    changes = [_located(_protecting(each, judge.protected, methods), new) for each in changes]
     changes.sort(key=lambda each: (each.type, each.path, each.rule, each.subject, each.message))
-    added = [] if protocol else additions(pairs)
-    notes = old.note, new.note, f"New definitions: {', '.join(added)}." if added else ""
-    return Comparison(old.revision.name, new.revision.name, tuple(changes), new.file, tuple(filter(None, notes)))
+    found = notes((old, new), [] if protocol else additions(pairs))
+    return Comparison(old.revision.name, new.revision.name, tuple(changes), new.file, found)
+
+
+def _of_definitions(pairs: Pairs, reaches: dict[Pair, _Reach]) -> Iterator[Change]:
+    """Yield the changes to the annotations of whole definitions."""
+    old, new = (each.definitions for each in pairs.revisions)
+    for name in pairs.edited():
+        for steps, rule, message, subject, format_ in annotation_differences(pairs, (old[name], new[name])):
+            uses = (reach for pair, reach in reaches.items() if name in pairs.names(pair, NEW))
+            methods = tuple(sorted({method for reach in uses for method in reach.methods}))
+            about = rule, new[name].source_name, pointer_to(steps), message, subject
+            yield Change(*about, format=format_, methods=methods, position=new[name].position)
+
+
+def _protecting(change: Change, protected: tuple[Direction, ...], methods: Methods) -> Change:
+    """Keep only the directions that count, and name the peers at the other end of each."""
+
+    def kept(directions: Iterable[Direction]) -> tuple[Direction, ...]:
+        return tuple(each for each in directions if each in protected)
+
+    breaks, peers = kept(change.breaks), {each: change.peers[each] for each in kept(change.peers)}
+    if not breaks or (change.witness and DIRECTIONS[change.witness.valid_in == "new"] not in breaks):
+        change = replace(change, witness=None, witness_path=(), frame=None)
+    new_peers = {direction: methods.receivers(names) for direction, names in peers.items()}
+    undecided, format_ = kept(change.undecided), kept(change.format)
+    return replace(change, breaks=breaks, undecided=undecided, format=format_, peers=peers, new_peers=new_peers)
+
+
+def _located(change: Change, new: Side) -> Change:
+    position = change.position or (new.named[change.type].position if change.type in new.named else None)
+    if position and new.source and new.file and position.file == new.source.documents[new.source.uri].label:
+        position = replace(position, file=new.file)
+    return replace(change, position=position)
 
 
 def _walk(pairs: Pairs) -> None:
@@ -125,36 +167,51 @@ def _is_generic(change: Change, routes: list[Route]) -> bool:
     return harmless and any(route.envelope and route.envelope.place.type == change.type for route in routes)
 
 
-def _change(
-    findings: list[tuple[Pair, Finding]], reaches: dict[Pair, _Reach], methods: Methods, witnesses: Witnesses
-) -> Change | None:
-    first = findings[0][1]
-    cases = [(pair, side, each.answers[side]) for side in SIDES for pair, each in findings if each.answers[side]]
-    cases = [(pair, side, answer) for pair, side, answer in cases if side in reaches[pair].exposed]
-    breaking = sorted({side for _, side, _ in cases})
-    if not breaking and not first.notable:
-        return None
-    shown = [
-        (pair, side, each) for pair, side, each in cases if isinstance(each, Found) and side in reaches[pair].proven
-    ]
-    candidates: Iterator[Witness | None] = (witnesses.near(*each) for each in shown)
-    senders: Both[set[str]] = set(), set()
-    for pair, side, _ in cases:
-        senders[side].update(reaches[pair].senders[side])
-    return Change(
-        first.rule,
-        first.place.type,
-        pointer_to(first.place.path),
-        first.message,
-        first.subject,
-        breaks=tuple(DIRECTIONS[side] for side in breaking),
-        undecided=tuple(DIRECTIONS[side] for side in breaking if all(side != each[1] for each in shown)),
-        source=first.rule in (Rule.FIELD_REMOVED, Rule.FIELD_RENAMED),
-        methods=tuple(sorted({method for pair, _ in findings for method in reaches[pair].methods})),
-        peers={
-            DIRECTIONS[side]: tuple(sorted(each)) if side == OLD else methods.receivers(each)
-            for side, each in enumerate(senders)
-            if each
-        },
-        witness=next(filter(None, candidates), None),
-    )
+@dataclass(frozen=True)
+class _Judge:
+    """Works out whom a difference breaks, given where its types are used."""
+
+    reaches: dict[Pair, _Reach]
+    roots: set[Pair]
+    methods: Methods
+    witnesses: Witnesses
+    protected: tuple[Direction, ...]
+
+    def change(self, findings: list[tuple[Pair, Finding]]) -> Change | None:
+        first, reaches = findings[0][1], self.reaches
+        peers: dict[Direction, tuple[str, ...]] = {}
+        breaks: list[Direction] = []
+        undecided: list[Direction] = []
+        example = None
+        for side in sorted(SIDES, key=lambda each: DIRECTIONS[each] not in self.protected):
+            cases = [(pair, each) for pair, each in findings if each.answers[side] and side in reaches[pair].exposed]
+            shown = [
+                (p, each) for p, each in cases if isinstance(each.answers[side], Found) and side in reaches[p].proven
+            ]
+            own = next(filter(None, (self.witnesses.near(pair, each, side) for pair, each in shown)), None)
+            if not own and all(self.witnesses.is_hidden(p, side, each.goals[side], self.roots) for p, each in cases):
+                continue
+            example = example or own
+            breaks.append(DIRECTIONS[side])
+            undecided += [] if shown else [DIRECTIONS[side]]
+            if senders := {sender for pair, _ in cases for sender in reaches[pair].senders[side]}:
+                peers[DIRECTIONS[side]] = tuple(sorted(senders)) if side == OLD else self.methods.receivers(senders)
+        if not breaks and not first.notable:
+            return None
+        return Change(
+            first.rule,
+            first.place.type,
+            pointer_to(first.place.path),
+            first.message,
+            first.subject,
+            first.arm,
+            breaks=tuple(breaks),
+            undecided=tuple(undecided),
+            format=first.format,
+            source=first.rule in (Rule.FIELD_REMOVED, Rule.FIELD_RENAMED),
+            methods=tuple(sorted({method for pair, _ in findings for method in reaches[pair].methods})),
+            peers=peers,
+            witness=example[0] if example else None,
+            witness_path=example[1] if example else (),
+            position=first.position,
+        )

@@ -1,7 +1,7 @@
 """Short descriptions of types, for messages."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ..files import shorten
 from ..model import types as t
@@ -65,3 +65,7 @@ def describe_arm(arm: t.Type, revision: Revision) -> str:
 def _either(texts: list[str]) -> str:
     more = [f"{len(texts) - _MAX_ARMS} more"] if len(texts) > _MAX_ARMS else []
     return " | ".join(texts[:_MAX_ARMS] + more)
+
+
+def some_of(names: Sequence[str], most: int = 12) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")

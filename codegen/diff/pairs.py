@@ -9,8 +9,10 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from ..model.algebra import Algebra
 from ..model.revision import Definition, Revision
-from ..model.types import Object, Ref, Type
-from .changes import Rule
+from ..model.types import Number, Object, Position, Ref, Type
+from ..model.walk import parts
+from .changes import Direction, Rule
+from .declared import Declared
 from .describe import display_name
 from .references import unchanged
 from .solver import Answer, Constraint, Goal, Mode, Solver, Term, Terms, Translator
@@ -38,11 +40,15 @@ class Finding:
     rule: Rule
     place: Place
     message: str
+    goals: Both[Goal]
     answers: Both[Answer]
     """For each side, a value that it allows and that the other side rejects because of this difference."""
     subject: str = ""
     notable: bool = False
     """Worth reporting even if it breaks nobody."""
+    position: Position | None = None
+    arm: str = ""
+    format: tuple[Direction, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +57,8 @@ class Link:
 
     outer: Pair
     inner: Pair
+    step: str | None
+    """The member's key or index, or `*`. None for an arm, which is the same value."""
     wrap: Wrap
     goals: Both[Goal]
     answers: Both[Answer]
@@ -65,6 +73,7 @@ class Pair:
     place: Place
     inline_root: Place | None = None
     """For a pair with no definition of its own: the first place on the way here that had none."""
+    position: Position | None = None
     findings: list[Finding] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     uses: list[Link] = field(default_factory=list)
@@ -83,14 +92,28 @@ def unframed(definition: Definition, revision: Revision) -> Definition:
     return revision.definitions[definition.base] if definition.base else definition
 
 
+def has_draft_4_integers(revision: Revision) -> bool:
+    def inside(type_: Type) -> bool:
+        return type_.no_fraction if isinstance(type_, Number) else any(map(inside, parts(type_)))
+
+    return any(inside(each.type) for each in revision.definitions.values())
+
+
 class Pairs:
     def __init__(self, old: Revision, new: Revision) -> None:
         self.revisions = old, new
         self.terms = Terms()
         self.solver = Solver(self.terms)
         self.all: dict[Hashable, Pair] = {}
-        self.shared = shared = unchanged(old, new)
-        self.translators = Translator(self.terms, old, shared), Translator(self.terms, new, shared)
+        self.annotated = old.annotated and new.annotated
+        self.shared = unchanged(old, new)
+        # Later drafts call 1.0 an integer, and draft 4 does not. Leaving draft 4 makes no sender write it that way.
+        loose = has_draft_4_integers(old)
+        self.translators = (
+            Translator(self.terms, old, self.shared, loose_integers=loose),
+            Translator(self.terms, new, self.shared, loose_integers=loose),
+        )
+        self.declared = [Declared(self.terms, self.revisions[side], self.translators[side]) for side in SIDES]
         self.algebras = Algebra(old.resolve), Algebra(new.resolve)
         self._unvisited: deque[Pair] = deque()
 
@@ -119,29 +142,39 @@ class Pairs:
         ]
 
     def root(self, old: str, new: str) -> Pair:
-        return self._pair((Ref(old), Ref(new)), Place(display_name(new, self.revisions[NEW])), None)
+        return self._pair((Ref(old), Ref(new)), Place(display_name(new, self.revisions[NEW])), None, None)
 
-    def link(self, outer: Pair, types: Both[Type], place: Place, wrap: Wrap, goals: Both[Goal]) -> None:
-        link = Link(outer, self._pair(types, place, outer.inline_root), wrap, goals, self.ask(goals))
+    def link(
+        self, outer: Pair, types: Both[Type], place: Place, wrap: Wrap, goals: Both[Goal], step: str | None = None
+    ) -> None:
+        inner = self._pair(types, place, outer.inline_root, self.position(outer, step))
+        link = Link(outer, inner, step, wrap, goals, self.ask(goals))
         outer.links.append(link)
         link.inner.uses.append(link)
+
+    def position(self, pair: Pair, key: str | None) -> Position | None:
+        """Return where the new schema has a field of the pair or, failing that, the pair itself."""
+        shape = self.revisions[NEW].resolve(pair.types[NEW])
+        member = shape.by_key.get(key) if isinstance(shape, Object) and key is not None else None
+        return (member and member.position) or pair.position
 
     def unvisited(self) -> Iterator[Pair]:
         while self._unvisited:
             yield self._unvisited.popleft()
 
-    def _pair(self, types: Both[Type], place: Place, inline_root: Place | None) -> Pair:
+    def _pair(self, types: Both[Type], place: Place, inline_root: Place | None, position: Position | None) -> Pair:
         names = [aliases(types[side], self.revisions[side]) for side in SIDES]
         ends = tuple(Ref(names[side][-1].name) if names[side] else types[side] for side in SIDES)
         key: Hashable
         if own_place := self._definition_place(types, names, place):
             place, inline_root, key = own_place, None, ends
+            position = unframed(names[NEW][-1], self.revisions[NEW]).position or position
         else:
             inline_root = inline_root or place
             # Only references can form a cycle, so only they let two paths share one pair.
             key = ends, inline_root if any(names) else place
         if key not in self.all:
-            self.all[key] = Pair(types, place, inline_root)
+            self.all[key] = Pair(types, place, inline_root, position)
             self._unvisited.append(self.all[key])
         return self.all[key]
 

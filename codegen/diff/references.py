@@ -1,6 +1,7 @@
 """Which definitions refer to which."""
 
-from ..model.revision import Revision
+from ..model.revision import Definition, Revision
+from ..model.types import Object
 from ..model.walk import mentions, reachable
 
 
@@ -18,9 +19,16 @@ def referrers(graph: dict[str, list[str]]) -> dict[str, list[str]]:
 
 def unchanged(old: Revision, new: Revision) -> frozenset[str]:
     """Return the definitions that are equal in both revisions, and refer only to others that are."""
+
+    def content(definition: Definition) -> object:
+        if not (old.annotated and new.annotated):
+            return definition.type
+        fields = definition.type.fields if isinstance(definition.type, Object) else ()
+        return definition.type, definition.annotations, [each.annotations for each in fields]
+
     edited = (
         name
         for name, definition in old.definitions.items()
-        if name not in new.definitions or new.definitions[name].type != definition.type
+        if name not in new.definitions or content(new.definitions[name]) != content(definition)
     )
     return frozenset(old.definitions).difference(reachable(edited, referrers(references(old)).__getitem__))

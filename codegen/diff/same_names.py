@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ..model.renaming import Address, addresses, with_names
-from ..model.revision import Revision
+from ..model.revision import ROOT, Revision
 
 
 def named_like(old: Revision, new: Revision) -> Revision:
@@ -11,7 +11,7 @@ def named_like(old: Revision, new: Revision) -> Revision:
     earlier = _by_address(old)
     names: dict[str, str] = {}
     for address, name in _by_address(new).items():
-        if address in earlier and not (new.definitions[name].renamed or old.definitions[earlier[address]].renamed):
+        if address in earlier and not _is_paired_by_config(earlier[address], name, old, new):
             names[name] = earlier[address]
     taken = {*old.definitions, *new.definitions}
     for name in sorted((new.definitions.keys() & names.values()) - names.keys()):
@@ -20,6 +20,14 @@ def named_like(old: Revision, new: Revision) -> Revision:
             names[name] += "_"
         taken.add(names[name])
     return with_names(new, names)
+
+
+def _is_paired_by_config(was: str, now: str, old: Revision, new: Revision) -> bool:
+    """Whether `[names.types]` gave one of the two the name of a definition on the other side."""
+    if old.definitions[was].source_name == ROOT:
+        return False
+    before, after = old.definitions[was].renamed, new.definitions[now].renamed
+    return bool((before and was in new.definitions) or (after and now in old.definitions))
 
 
 def _by_address(revision: Revision) -> dict[Address, str]:

@@ -7,13 +7,15 @@ from typing import TypeVar
 
 from ..from_runtime import matches
 from ..model.algebra import comparable
-from ..model.types import ANYTHING, NOTHING, Array, Field, Number, Object, Refined, String, Type
+from ..model.types import ANYTHING, NOTHING, Array, Field, Number, Object, Refined, String
+from .annotations import annotation_differences
 from .changes import Rule
 from .comparer import Comparer
+from .conditions import compare_conditions
 from .describe import describe, show
-from .pairs import NEW, OLD, SIDES, Both, Finding, Pair, Pairs
+from .pairs import NEW, OLD, SIDES, Both, Pair, Pairs
 from .renames import renamed_fields
-from .solver import Constraint, Term
+from .solver import Term
 from .solver.terms import TOP, ArrayShape, ObjectShape
 from .unions import compare_unions
 
@@ -42,7 +44,7 @@ def compare_pair(pairs: Pairs, pair: Pair) -> None:
                 new.base if isinstance(new, Refined) else new if pair.inline_root is None else pair.types[NEW],
             )
             comparer.descend(bases, lambda term: term)
-            _conditions(comparer, bases)
+            compare_conditions(comparer, bases)
         case Object(), Object():
             _objects(comparer, old, new)
         case Array(), Array():
@@ -53,15 +55,6 @@ def compare_pair(pairs: Pairs, pair: Pair) -> None:
             _bounds(comparer, old, new)
         case _:
             compare_unions(comparer)
-
-
-def _conditions(comparer: Comparer, bases: Both[Type]) -> None:
-    """Report the rules only for values that the rest of the type accepts. Other values are reported elsewhere."""
-    terms, goals = comparer.pairs.terms_of(bases), comparer.goals(comparer.whole_terms)
-    answers = comparer.pairs.ask(((*goals[OLD], Constraint(terms[NEW])), (*goals[NEW], Constraint(terms[OLD]))))
-    effect = "changed" if all(answers) else "now refuses more" if answers[OLD] else "now allows more"
-    message = f"a condition (not, oneOf, if, dependencies or unevaluated members) {effect}"
-    comparer.pair.findings.append(Finding(Rule.CONDITION_CHANGED, comparer.pair.place, message, answers))
 
 
 def _bounds(comparer: Comparer, old: _Bounded, new: _Bounded) -> None:
@@ -118,12 +111,12 @@ def _objects(comparer: Comparer, old: Object, new: Object) -> None:
             _field(comparer, old.by_key[key], new.by_key[key])
         elif key not in renamed:
             _added_or_removed_field(comparer, key, (old, new))
-    _other_keys(comparer, keys, old, new)
+    _other_keys(comparer, keys, _respelt(comparer.pairs, old, new), new)
     _bounds(comparer, old, new)
     parts = Object(keys=old.keys), Object(keys=new.keys)
     comparer.record(Rule.KEYS_CHANGED, "the names that keys may have changed", parts, subject="propertyNames")
     if old.rules or new.rules:
-        _conditions(comparer, (replace(old, rules=()), replace(new, rules=())))
+        compare_conditions(comparer, (replace(old, rules=()), replace(new, rules=())))
 
 
 def _field(comparer: Comparer, old: Field, new: Field) -> None:
@@ -138,6 +131,8 @@ def _field(comparer: Comparer, old: Field, new: Field) -> None:
     if before != after:
         message = f"default was {old.default or 'not set'}, is now {new.default or 'not set'}"
         comparer.record(Rule.DEFAULT_CHANGED, message, (ANYTHING, ANYTHING), key, notable=True)
+    for steps, rule, message, subject, format_ in annotation_differences(comparer.pairs, (old, new)):
+        comparer.add(rule, message, ((), ()), (None, None), key, *steps, subject=subject, notable=True, format_=format_)
     comparer.descend(
         (old.type, new.type), lambda term: comparer.pairs.terms.make(ObjectShape, ((key, term),), (), (), TOP, TOP), key
     )
@@ -165,6 +160,17 @@ def _added_or_removed_field(comparer: Comparer, key: str, shapes: Both[Object]) 
         comparer.record(rule, message, (Object((other,)), Object((field,))), key, notable=True)
     else:
         comparer.record(Rule.FIELD_REMOVED, f"{what} removed", (Object((field,)), Object((other,))), key, notable=True)
+
+
+def _respelt(pairs: Pairs, old: Object, new: Object) -> Object:
+    """Return the old object, with each key pattern as the new one writes it, where both match the same keys."""
+    added = sorted({each.regex for each in new.patterns} - {each.regex for each in old.patterns})
+
+    def spelling(regex: str) -> str:
+        same = (each for each in added if pairs.equivalent((String(patterns=(regex,)), String(patterns=(each,)))))
+        return regex if any(each.regex == regex for each in new.patterns) else next(same, regex)
+
+    return replace(old, patterns=tuple(replace(each, regex=spelling(each.regex)) for each in old.patterns))
 
 
 def _other_keys(comparer: Comparer, keys: list[str], old: Object, new: Object) -> None:

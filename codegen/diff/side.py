@@ -7,12 +7,16 @@ from typing import Any
 from urllib.parse import quote
 
 import jsonschema
+from referencing import Registry
 
-from ..load.dialects import VALIDATORS
+from ..files import pointer_to
+from ..load.dialects import VALIDATORS, specification
 from ..load.source import Source
 from ..model.revision import Definition, Revision
 from .export import export
 from .validators import corrected
+
+_BOOLEANS = "urn:revgen:"
 
 
 @dataclass(frozen=True)
@@ -46,16 +50,48 @@ class Side:
         target = f"{schema.uri}#{quote(definition.pointer)}" if schema else f"#/$defs/{quote(definition.name)}"
         return bool(self._validator.evolve(schema={"$ref": target}).is_valid(value))
 
-    @property
+    @cached_property
     def _json_schema(self) -> Source | None:
-        """The source, if `jsonschema` can read it. It knows neither `nullable` nor `discriminator`."""
-        return None if self.revision.openapi else self.source
+        """The source, if `jsonschema` can read it.
+
+        It knows neither `nullable` nor `discriminator`, and would read a part of another file in this file's draft.
+        """
+        if not self.source or self.revision.openapi:
+            return None
+        return self.source if len({each.dialect for each in self.source.documents.values()}) == 1 else None
 
     @cached_property
     def _validator(self) -> Any:
         if schema := self._json_schema:
-            return corrected(VALIDATORS[schema.documents[schema.uri].dialect])({}, registry=schema.registry)
+            return corrected(VALIDATORS[schema.documents[schema.uri].dialect])({}, registry=_registry(schema))
         return corrected(jsonschema.Draft202012Validator)(export(self.revision))
+
+
+def _registry(source: Source) -> Registry[Any]:
+    """Return copies of the documents, in which each `$ref` names its target's file as loading found it.
+
+    `jsonschema` would resolve a reference from the file's address, where the schema means its `$id`.
+    """
+    if len(source.documents) == 1 and all(each.base == source.uri for each in source.subschemas.values()):
+        return source.registry
+
+    def copy(node: Any) -> Any:
+        if isinstance(node, list):
+            return list(map(copy, node))
+        if not isinstance(node, dict):
+            return node
+        copied = {key: copy(value) for key, value in node.items()}
+        if target := source.subschemas.get(id(source.targets.get((id(node), "$ref")))):
+            copied["$ref"] = f"{target.document.uri}#{quote(pointer_to(target.path))}"
+        elif (id(node), "$ref") in source.targets:
+            copied["$ref"] = f"{_BOOLEANS}{source.targets[id(node), '$ref']}"
+        return copied
+
+    create = specification(source.documents[source.uri].dialect).create_resource
+    resources = {uri: create(copy(each.root)) for uri, each in source.documents.items()}
+    resources |= {f"{_BOOLEANS}{each}": create(each) for each in (True, False)}
+    # Copied files often share an `$id`, so the files' own addresses are registered last.
+    return Registry().with_resources(resources.items()).crawl().combine(Registry(resources))  # type: ignore[call-arg]
 
 
 def _is_top(pointer: str) -> bool:

@@ -20,10 +20,14 @@ class _Repeated:
     """Marks the value of a repeated key, so that `_check` can report it with its pointer."""
 
 
-def parse_file(data: bytes, label: str) -> Any:
-    """Parse JSON or YAML, as the name says. A file with another name, such as a pipe, is JSON if `{` opens it."""
+def is_json(data: bytes, label: str) -> bool:
+    """A file is JSON or YAML, as its name says. One with another name, such as a pipe, is JSON if `{` opens it."""
     name = label.partition("?")[0].lower()
-    if name.endswith(".json") or (data.lstrip().startswith(b"{") and not name.endswith((".yaml", ".yml"))):
+    return name.endswith(".json") or (data.lstrip().startswith(b"{") and not name.endswith((".yaml", ".yml")))
+
+
+def parse_file(data: bytes, label: str) -> Any:
+    if is_json(data, label):
         return parse_json(data, label)
     from .yaml import parse_yaml  # Most runs read no YAML, and the library is slow to import.
 

@@ -30,10 +30,11 @@ class AnnotationReader:
         return tuple(sorted({*self._of_value(schema), *self._of_restated_fields(schema)}))
 
     def _of_restated_fields(self, schema: Any) -> Iterator[Annotation]:
-        """A part or a condition may give a field a format and nothing else, which leaves no trace in the type."""
+        """A part, an arm or a condition may give a format to a field that is not one of the type's own."""
         if not self._worth_reading or not isinstance(schema, dict):
             return
-        for part in (*schema.get("allOf", ()), schema.get("then", True), schema.get("else", True)):
+        listed = (each for keyword in ("allOf", "anyOf", "oneOf") for each in schema.get(keyword, ()))
+        for part in (*listed, schema.get("then", True), schema.get("else", True)):
             if id(part) in self._source.subschemas:
                 yield from self._of_restated_fields(part)
                 for key, field in part.get("properties", {}).items():

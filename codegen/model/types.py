@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, NewType, TypeAlias
+from typing import Any, Literal, NewType, TypeAlias
 
 Kind: TypeAlias = Literal["null", "boolean", "number", "string", "array", "object"]
 
@@ -107,10 +107,11 @@ class Annotation:
     kind: str = ""
     """The JSON type that a format is about, if its subschema names one."""
     key: str | None = None
-    """The field that a format is about, if it stands in an `allOf` or a condition."""
+    """The field that a format is about, if it stands in a part, an arm or a condition."""
 
 
-class Position(NamedTuple):
+@dataclass(frozen=True)
+class Position:
     """Where a subschema is written. The lock does not keep this."""
 
     file: str

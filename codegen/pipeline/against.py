@@ -1,63 +1,63 @@
-"""Comparing every revision with what an earlier commit had."""
+"""Comparing every revision with what an earlier commit had, and a new revision with the one before it."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
+from functools import cache
+from itertools import pairwise
 
-from ..config import Config
+from ..config import Compatibility, Config
 from ..diff import Side, compare
 from ..diff.changes import DIRECTIONS, Change, Comparison, Rule
 from ..diff.names import package_changes
-from ..errors import RevgenError
-from ..files import FindSchemas, decode_text, find_schemas, read_bytes
-from ..load import parse_config
-from ..lock import lock_path, open_lock, read_lock
-from ..model.revision import Revision
-from .git import Commit
+from ..diff.notes import OPENAPI_NOTE
+from ..lock import open_lock
+from .past import Past
 from .revisions import load_and_lower
+from .sides import configured_sides, side_of
 
 
-def compare_against(config: Config, ref: str) -> Comparison:
-    commit = Commit(ref, config.file.parent)
-    past = _past_config(commit, config)
-    lock = lock_path(config)
-    before: list[Revision] = []
-    if (locked := commit.find(lock)) is not None:
-        before = [each.revision for each in read_lock(locked.decode(errors="replace"), commit.label(lock))]
-    elif past and all(entry.path for entry in past.revisions):
-        before = _revisions(past, commit.read, commit.find_schemas)
-    after = _revisions(config, read_bytes, find_schemas)
-    old, new = ({each.name: each for each in revisions} for revisions in (before, after))
-    changes = []
-    for name in old | new:
-        if name not in new:
-            changes.append(
-                Change(
-                    Rule.REVISION_REMOVED, name, "", "revision removed", breaks=DIRECTIONS, source=True, revision=name
-                )
-            )
-        elif name not in old:
-            changes.append(Change(Rule.REVISION_ADDED, name, "", "new revision", revision=name))
-        elif old[name] != new[name]:
-            found = compare(Side(old[name]), Side(new[name], parties=config.senders), every_definition=True)
-            changes += (replace(change, revision=name) for change in found.changes)
-    if past and before and (before != after or past != config):
+def compare_against(config: Config, past: Past, compatibility: Compatibility) -> Comparison:
+    lock = open_lock(config)
+    lowered = {entry.name: load_and_lower(entry, config, lock) for entry in config.revisions}
+    old, new = past.revisions(), {name: each.locked for name, each in lowered.items()}
+
+    @cache
+    def side(name: str) -> Side:
+        return side_of(lowered[name], config) if lowered[name].source else configured_sides(config, [name])[0]
+
+    changes, notes = list(_added_or_removed(list(old), list(new))), list(_notes_on_config(past, config))
+    for name in (each for each in old if each in new and old[each] != new[each]):
+        locked, source = past.from_schema(name)
+        found = compare(Side(locked.revision, source), side(name), compatibility=compatibility, every_definition=True)
+        changes += (replace(change, revision=name) for change in found.changes)
+        notes += found.notes
+    for before, name in pairwise(new) if old else ():
+        if name not in old:
+            found = compare(side(before), side(name), compatibility=compatibility)
+            changes += (replace(change, revision=name, predecessor=before) for change in found.changes)
+            notes += (f"Revision {name} is new, so it was compared with {before}.", *found.notes)
+    notes += (OPENAPI_NOTE for each in new.values() if each.revision.openapi)
+    before_all, after_all = ([each.revision for each in locked.values()] for locked in (old, new))
+    if past.config and (before_all != after_all or past.config.model_dump() != config.model_dump()):
         from ..align import align  # Most runs find nothing changed.
 
-        changes += package_changes(align(before, past), align(after, config))
-    note = f"{commit.label(lock)} does not exist, so every revision is new and none can have changed."
-    return Comparison(ref, "the working tree", tuple(changes), os.path.relpath(lock), () if before else (note,))
+        changes += package_changes(align(before_all, past.config), align(after_all, config))
+    file = os.path.relpath(config.file)
+    return Comparison(past.commit.ref, "the working tree", tuple(changes), file, tuple(dict.fromkeys(notes)))
 
 
-def _revisions(config: Config, read: Callable[[Path], bytes], find: FindSchemas) -> list[Revision]:
-    lock = open_lock(config, read)
-    return [load_and_lower(entry, config, lock, read, find).locked.revision for entry in config.revisions]
+def _added_or_removed(old: list[str], new: list[str]) -> Iterator[Change]:
+    for name in (each for each in old if each not in new):
+        yield Change(Rule.REVISION_REMOVED, name, "", "revision removed", breaks=DIRECTIONS, source=True, revision=name)
+    yield from (Change(Rule.REVISION_ADDED, name, "", "new revision", revision=name) for name in new if name not in old)
 
 
-def _past_config(commit: Commit, config: Config) -> Config | None:
-    data, label = commit.find(config.file), commit.label(config.file)
-    try:
-        return parse_config(decode_text(data, label), config.file) if data else None
-    except RevgenError as error:
-        raise RevgenError(label, error.pointer, error.cause, "compare with a commit whose config is valid") from None
+def _notes_on_config(past: Past, config: Config) -> Iterator[str]:
+    if past.config and past.config.file != config.file:
+        yield f"The config was {past.commit.label(past.config.file)}."
+    elif not past.config and not past.revisions():
+        yield (
+            f"{past.commit.label(past.lock_file)} does not exist, nor does the config under any name, "
+            "so every revision is new and none can have changed."
+        )

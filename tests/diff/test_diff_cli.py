@@ -16,6 +16,7 @@ from revgen.cli.diff_formats import FORMATS
 from revgen.diff import Rule
 from support.diffs import record, ref
 from support.packages import revgen, write_project
+from support.repositories import commit
 
 ROOT = Path(__file__).parents[2]
 OLD = record({"name": {"type": "string"}, "mood": {"enum": ["calm"]}})
@@ -33,12 +34,6 @@ def folder(tmp_path, monkeypatch):
 
 def save(name, schema):
     Path(name).write_text(json.dumps(schema))
-
-
-def commit():
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
-    for command in (["init"], ["add", "-A"], [*identity, "commit", "-m", "Release"]):
-        subprocess.run(["git", *command], check=True, capture_output=True)
 
 
 def diff(*arguments):
@@ -147,7 +142,7 @@ def test_against_allows_a_new_revision_and_fails_on_a_removed_one():
     release({"1": OLD, "2": OLD})
     commit()
     release({"1": OLD, "2": OLD, "3": WIDER})
-    assert rules(*AGAINST, "--fail-on", "any") == (0, ["revision-added"])
+    assert rules(*AGAINST, "--fail-on", "any") == (0, ["revision-added", "enum-value-added"])
     release({"1": OLD})
     assert rules(*AGAINST) == (1, ["revision-removed"])
 
@@ -262,7 +257,7 @@ def test_text_from_a_schema_cannot_act_on_a_terminal():
 
 def test_text_from_a_schema_stays_inside_its_annotation():
     annotation, conclusion = odd_output("--format", "github").splitlines()
-    match = re.fullmatch(r"::error file=b\.json,title=[^:,]*::(.*)", annotation)
+    match = re.fullmatch(r"::error file=b\.json,line=1,title=[^:,]*::(.*)", annotation)
     assert "%250A" in match[1]
     assert annotation.isprintable()
     assert conclusion == "1 breaking. Failed on 1 change."

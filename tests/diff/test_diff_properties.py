@@ -14,6 +14,7 @@ from revgen.diff import compare
 from revgen.diff.pairs import Pairs
 from revgen.diff.solver import Constraint, Found, Mode, search
 from revgen.diff.solver.automata import automaton
+from revgen.diff.solver.terms import holds
 from revgen.errors import RevgenError
 from revgen.model.types import Ref
 from support.diffs import changes, proves, side
@@ -44,7 +45,10 @@ def sought(sender, receiver):
     pairs = Pairs(side(sender).revision, side(receiver).revision)
     for root in ROOTS:
         own, other = pairs.terms_of((Ref(root), Ref(root)))
-        if isinstance(answer := pairs.solver.find((Constraint(own), Constraint(other, Mode.REFUSED))), Found):
+        answer = pairs.solver.find((Constraint(own), Constraint(other, Mode.REFUSED)))
+        # A value may fall into two arms of a `oneOf` by a key that no sender would send.
+        sendable = pairs.declared[0](Ref(root)) if "oneOf" in json.dumps(receiver) else own
+        if isinstance(answer, Found) and holds(sendable, answer.value):
             yield root, answer.value
 
 

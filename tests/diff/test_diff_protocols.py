@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from revgen.config import Config
 from revgen.diff import compare
 from revgen.load import read_config
 from revgen.pipeline.report import build_report
-from revgen.pipeline.sides import configured_sides, named_sides
+from revgen.pipeline.sides import configured_sides, sides_by_name
 from support.diffs import proves
 
 ROOT = Path(__file__).parents[2]
@@ -39,7 +40,7 @@ def schema_path(data, protocol, revision):
 
 def between_files(data, protocol, *revisions):
     names = [str(schema_path(data, protocol, each)) for each in revisions]
-    return [compare(*each).changes for each in pairwise(named_sides(names, Path("revgen.toml"), config_given=False))]
+    return [compare(*each).changes for each in pairwise(sides_by_name(names, Config(package="schema", revisions=[])))]
 
 
 def assert_proved(found, data, protocol, *revisions):

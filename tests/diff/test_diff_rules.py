@@ -214,10 +214,11 @@ def test_a_break_too_large_to_show_is_still_a_break():
     assert (change.breaks, change.undecided, change.witness) == ((S,), (), None)
 
 
-def test_draft_4_integers_have_no_fraction_in_a_lock_either():
-    old = side({"$schema": "http://json-schema.org/draft-04/schema#", **INTEGER}, locked=True)
-    (change,) = compare(old, side(INTEGER, locked=True)).changes
-    assert (change.breaks, repr(change.witness.instance)) == ((R,), "0.0")
+def test_moving_to_draft_4_refuses_a_fraction_in_a_lock_too_and_moving_off_it_is_no_break():
+    draft_4 = side({"$schema": "http://json-schema.org/draft-04/schema#", **INTEGER}, locked=True)
+    (change,) = compare(side(INTEGER, locked=True), draft_4).changes
+    assert (change.breaks, repr(change.witness.instance)) == ((S,), "0.0")
+    assert compare(draft_4, side(INTEGER, locked=True)).changes == ()
 
 
 def test_a_witness_that_the_real_schema_does_not_confirm_is_not_shown():
@@ -319,10 +320,7 @@ def test_a_wide_one_of_with_overlapping_arms_is_decided():
         return {"oneOf": [record({f"k{index}": last if index == 29 else NUMBER}, f"k{index}") for index in range(30)]}
 
     found = changes(schema(NUMBER), schema(INTEGER))
-    assert [(change.rule, change.breaks, change.undecided) for change in found] == [
-        ("condition-changed", (R,), ()),
-        ("type-narrowed", (S,), ()),
-    ]
+    assert [(change.rule, change.breaks, change.undecided) for change in found] == [("type-narrowed", (S,), ())]
 
 
 def test_a_change_inside_a_type_that_may_have_no_value_is_undecided():

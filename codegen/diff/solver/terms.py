@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any, TypeAlias, TypeVar, cast
@@ -252,9 +252,13 @@ class TooComplex(Exception):
 
 
 class Translator:
-    """Turns one revision's types into terms. The `shared` definitions are the same in the other revision."""
+    """Turns one revision's types into terms. The `shared` definitions are the same in the other revision.
 
-    def __init__(self, terms: Terms, revision: Revision, shared: frozenset[str]) -> None:
+    With `loose_integers`, draft 4's integers are read as those of later drafts.
+    """
+
+    def __init__(self, terms: Terms, revision: Revision, shared: frozenset[str], *, loose_integers: bool) -> None:
+        self._loose_integers = loose_integers
         self._terms = terms
         self._revision = revision
         self._shared = shared
@@ -271,6 +275,8 @@ class Translator:
                 return terms.intern((owner, name), lambda: Named(lambda: self(self._revision.definitions[name].type)))
             case t.Enum():
                 return terms.values(type_.values)
+            case t.Number(no_fraction=True) if self._loose_integers:
+                return self(replace(type_, no_fraction=False))
             case t.Union(arms):
                 return terms.any_of(map(self, arms))
             case t.Refined(base, rules):
@@ -336,15 +342,27 @@ class Translator:
     def _unevaluated(self, rule: t.Unevaluated) -> Term:
         """More covers only allow more values, so the rule need only hold for some subset of those that apply."""
         certain = [cover for cover in rule.covers if not cover.when]
-        possible = [cover for cover in rule.covers if cover.when]
+        patterns = {regex for cover in certain for regex in cover.patterns}
+        conditional = [cover for cover in rule.covers if cover.when]
+        # A cover that only names keys needs no case of its own: its keys can be decided one by one.
+        naming = [e for e in conditional if rule.of == "object" and not e.everything and patterns >= set(e.patterns)]
+        possible = [cover for cover in conditional if cover not in naming]
         if len(possible) > MAX_CONDITIONAL_COVERS:
             raise TooComplex
         cases = [self._terms.negated(self(t.Object() if rule.of == "object" else t.Array()))]
         for size in range(len(possible) + 1):
             for chosen in combinations(possible, size):
+                applying = [*certain, *chosen]
                 conditions = [each for cover in chosen for each in cover.when]
-                cases.append(self._terms.all_of(map(self, [_covered(rule, [*certain, *chosen]), *conditions])))
+                allowed = map(self, [_covered(rule, [*applying, *naming]), *conditions])
+                cases.append(self._terms.all_of([*allowed, *self._named_keys(rule, applying, naming)]))
         return self._terms.any_of(cases)
+
+    def _named_keys(self, rule: t.Unevaluated, applying: list[t.Cover], naming: list[t.Cover]) -> Iterator[Term]:
+        for key in sorted({key for cover in naming for key in cover.keys}):
+            if not any(e.everything or key in e.keys or any(matches(p, key) for p in e.patterns) for e in applying):
+                covered = (self._terms.all_of(map(self, cover.when)) for cover in naming if key in cover.keys)
+                yield self._terms.any_of([self(t.Object((t.Field(key, rule.type),))), *covered])
 
 
 def _covered(rule: t.Unevaluated, covers: list[t.Cover]) -> t.Type:
