@@ -1,7 +1,7 @@
-"""Structured tool output: from a returned value to the response's bytes.
+"""Structured tools: from a returned value to the response's bytes, and from a call's arguments to Python values.
 
 The peer is the path of a result through the `mcp` server: `convert_result`, the runner's dump and its sieve for the
-revision, and the stdio transport's dump.
+revision, and the stdio transport's dump. For arguments it is that server's `validate_arguments`.
 """
 
 import datetime as dt
@@ -17,7 +17,7 @@ from pydantic import BaseModel
 from typing_extensions import TypedDict
 
 from mcp_codec import Codec, Response, tables
-from mcp_codec.structured import ToolOutput
+from mcp_codec.structured import ToolInput, ToolOutput
 
 from .harness import Row, at_least, race
 
@@ -88,7 +88,26 @@ def contenders(return_type: Any, value: Any) -> dict[str, Callable[[], bytes]]:
     return {"mcp_codec": ours, "mcp": sdk}
 
 
+def search(text: str, limit: int = 10, since: dt.date | None = None) -> None: ...
+def place(order: Order, is_urgent: bool = False) -> None: ...
+
+
+CALLS: dict[str, tuple[Callable[..., None], dict[str, Any]]] = {
+    "arguments: three scalars": (search, {"text": "tides", "limit": 5, "since": "2026-01-02"}),
+    "arguments: a model of 1,000 lines": (place, {"order": order(1000).model_dump(mode="json")}),
+}
+
+
+def readers(function: Callable[..., None], raw: dict[str, Any]) -> dict[str, Callable[[], dict[str, Any]]]:
+    ours, sdk = ToolInput(function).arguments, func_metadata(function).validate_arguments
+    if ours(raw) != sdk(raw):
+        raise AssertionError(f"the contenders disagree on {function.__name__}")
+    return {"mcp_codec": lambda: ours(raw), "mcp": lambda: sdk(raw)}
+
+
 def run() -> Iterator[Row]:
     for name, case in CASES.items():
         costs = race(contenders(*case))
         yield Row(name, costs, at_least(1, "mcp", costs))
+    for name, call in CALLS.items():
+        yield Row(name, race(readers(*call)))

@@ -43,7 +43,7 @@ def result_of(request: Request, revision: str) -> Any:
         case types.ListToolsRequest():
             return types.ListToolsResult(tools=[tool.definition for tool in TOOLS.values()], ttl_ms=60_000)
         case types.CallToolRequest(params=call):
-            return call_tool(call.name, call.arguments or {})
+            return call_tool(call)
         case types.ListResourcesRequest():
             return types.ListResourcesResult(resources=[types.Resource(uri=uri, name=PORTS[uri]) for uri in PORTS])
         case types.ListResourceTemplatesRequest():
@@ -58,11 +58,11 @@ def result_of(request: Request, revision: str) -> Any:
     raise ProtocolError("this server does not have that method", error_codes.METHOD_NOT_FOUND)
 
 
-def call_tool(name: str, arguments: dict[str, Any]) -> types.CallToolResult:
-    if name not in TOOLS:
+def call_tool(call: types.CallToolRequestParams) -> types.CallToolResult | types.InputRequiredResult:
+    if call.name not in TOOLS:
         raise ProtocolError(f"the tools are {', '.join(TOOLS)}", error_codes.INVALID_PARAMS)
     try:
-        return TOOLS[name].run(arguments)
+        return TOOLS[call.name].run(call)
     except ValueError as error:
         return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
 

@@ -3,25 +3,25 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, NamedTuple, TypedDict, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple, TypedDict, get_type_hints
 
 from pydantic import BaseModel, Field, computed_field
 from typing_extensions import NotRequired
 
-from mcp_codec import types
-from mcp_codec.structured import ToolOutput
+from mcp_codec import meta, types
+from mcp_codec.structured import Form, ToolInput, ToolOutput
 
 TIDES = {"dover": [6.1, 6.3], "brest": [6.9, 7.2], "bergen": [1.4, 1.5]}
 """By port, the heights in metres of today's high waters."""
 
-PORT: dict[str, Any] = {"type": "object", "properties": {"port": {"enum": list(TIDES)}}, "required": ["port"]}
+Port = Annotated[Literal["dover", "brest", "bergen"], Field(description="The name of the port.")]
 SILENCE = "UklGRiQAAABXQVZFZm10IBAAAAABAAEAQB8AAEAfAAABAAgAZGF0YQAAAAA="
 
 
 class Tool(NamedTuple):
     definition: types.Tool
-    run: Callable[[dict[str, Any]], types.CallToolResult]
-    """It is given the call's arguments, and raises `ValueError` if they are wrong."""
+    run: Callable[[types.CallToolRequestParams], types.CallToolResult | types.InputRequiredResult]
+    """It raises `ValueError`, such as a `ProtocolError`, if the call is wrong."""
 
 
 def known_port(arguments: dict[str, Any]) -> str:
@@ -31,14 +31,13 @@ def known_port(arguments: dict[str, Any]) -> str:
     return port
 
 
-def heights(arguments: dict[str, Any]) -> types.CallToolResult:
+def heights(port: Port) -> types.CallToolResult:
     # Only 2026-07-28 has structured content that is no object. Older clients get its JSON as text.
-    return types.CallToolResult(content=[], structured_content=TIDES[known_port(arguments)])
+    return types.CallToolResult(content=[], structured_content=TIDES[port])
 
 
-def bulletin(arguments: dict[str, Any]) -> types.CallToolResult:
+def bulletin(port: Port) -> types.CallToolResult:
     # Audio came with 2025-03-26, and links with 2025-06-18. Older clients get a blob and text.
-    port = known_port(arguments)
     return types.CallToolResult(
         content=[
             types.TextContent(text=f"High water at {port} reaches {max(TIDES[port])} m."),
@@ -48,13 +47,18 @@ def bulletin(arguments: dict[str, Any]) -> types.CallToolResult:
     )
 
 
-def typed(function: Callable[[str], Any]) -> Tool:
-    """A tool from a function of a port. Its return type gives the output schema, which each result then satisfies."""
+def tool(function: Callable[..., Any], **fields: Any) -> Tool:
+    """A tool from a function that builds its own result. Its parameters give the input schema."""
+    parameters = ToolInput(function)
+    definition = types.Tool(name=function.__name__, input_schema=parameters.schema, **fields)
+    return Tool(definition, lambda call: function(**parameters.arguments(call.arguments)))
+
+
+def typed(function: Callable[..., Any]) -> Tool:
+    """A tool whose return type gives the output schema, which each result then satisfies."""
     output = ToolOutput(get_type_hints(function, include_extras=True)["return"])
-    definition = types.Tool(
-        name=function.__name__, description=function.__doc__, input_schema=PORT, output_schema=output.schema
-    )
-    return Tool(definition, lambda arguments: output.result(function(known_port(arguments))))
+    definition, run = tool(function, description=function.__doc__, output_schema=output.schema)
+    return Tool(definition, lambda call: output.result(run(call)))
 
 
 class Gauge(TypedDict):
@@ -63,7 +67,7 @@ class Gauge(TypedDict):
     wind: NotRequired[int]
 
 
-def gauge(port: str) -> Gauge:
+def gauge(port: Port) -> Gauge:
     """The latest reading. Only Dover measures the wind."""
     return {"surge": 0.2, "warning": "gale", "wind": 38} if port == "dover" else {"surge": 0, "warning": None}
 
@@ -74,7 +78,7 @@ class Berth:
     fee: Decimal = Decimal("12.50")
 
 
-def berths(port: str) -> list[Berth]:
+def berths(port: Port) -> list[Berth]:
     """The free berths and their fees."""
     return [] if port == "bergen" else [Berth(1), Berth(4, Decimal("30.00"))]
 
@@ -90,24 +94,48 @@ class Area(BaseModel, extra="forbid"):
         return 1 + sum(part.size for part in self.parts)
 
 
-def layout(port: str) -> Area:
+def layout(port: Port) -> Area:
     """The areas of the port."""
     return Area(name=port, parts=[Area(name="marina", gate_code="4711")])
 
 
+class Boat(BaseModel):
+    name: str
+    rig: Literal["sail", "motor"] = "sail"
+    length: float | None = Field(default=None, gt=0, description="In metres.")
+
+
+BOAT = Form(Boat)
+
+
+def book(port: Port, call: types.CallToolRequestParams) -> types.CallToolResult | types.InputRequiredResult:
+    # The client shows the form, and calls again with the answer. Only 2026-07-28 can ask in a result.
+    answers, capabilities = call.input_responses or {}, meta.client_capabilities(call)
+    if capabilities is None or capabilities.elicitation is None:
+        raise ValueError("booking needs a client that shows forms at 2026-07-28")
+    if "boat" not in answers:
+        question = types.ElicitRequestFormParams(message="Which boat is it for?", requested_schema=BOAT.schema)
+        return types.InputRequiredResult(input_requests={"boat": types.ElicitRequest(params=question)})
+    boat = BOAT.read(answers["boat"])
+    text = "Nothing is booked." if boat is None else f"{boat.name} has a berth at {port}."
+    return types.CallToolResult(content=[types.TextContent(text=text)])
+
+
+BOOKING = ToolInput(book, exclude=["call"])
+
 _ALL = [
-    Tool(
-        types.Tool(
-            name="heights",
-            title="Tide heights",
-            description="The heights in metres of today's high waters.",
-            input_schema=PORT,
-            output_schema={"type": "array", "items": {"type": "number"}},
-            annotations=types.ToolAnnotations(read_only_hint=True),
-        ),
+    tool(
         heights,
+        title="Tide heights",
+        description="The heights in metres of today's high waters.",
+        output_schema={"type": "array", "items": {"type": "number"}},
+        annotations=types.ToolAnnotations(read_only_hint=True),
     ),
-    Tool(types.Tool(name="bulletin", description="Today's bulletin, written and spoken.", input_schema=PORT), bulletin),
+    tool(bulletin, description="Today's bulletin, written and spoken."),
     *map(typed, (gauge, berths, layout)),
+    Tool(
+        types.Tool(name="book", description="Books a berth, after asking for the boat.", input_schema=BOOKING.schema),
+        lambda call: book(**BOOKING.arguments(call.arguments), call=call),
+    ),
 ]
-TOOLS = {tool.definition.name: tool for tool in _ALL}
+TOOLS = {each.definition.name: each for each in _ALL}

@@ -1,4 +1,4 @@
-"""The official Python and TypeScript clients, which validate structured content, accept what `ToolOutput` sends."""
+"""The official Python and TypeScript clients validate and accept tools' schemas, results and forms."""
 
 import asyncio
 import datetime as dt
@@ -13,13 +13,18 @@ from typing import Annotated
 
 import pytest
 from mcp import Client, StdioServerParameters
-from pydantic import AnyUrl, AwareDatetime, Field
+from mcp_types import ElicitResult
+from mcp_types._v2025_11_25 import PrimitiveSchemaDefinition
+from pydantic import AnyUrl, AwareDatetime, Field, TypeAdapter
 
 from mcp_codec import Codec, Response, types
 from mcp_codec.structured import ToolOutput
 from tests.package.test_structured import OBJECTS, WRAPPED
+from tests.package.test_structured_forms import FIELDS, form_of, request_for
+from tests.package.test_structured_input import ACCEPTED, taking
 
 TYPESCRIPT_SDK = "@modelcontextprotocol/sdk@1.32.3"
+CODEC = Codec("2025-11-25")
 ROOT = Path(__file__).parents[1]
 SERVER = StdioServerParameters(
     command=sys.executable, args=[str(ROOT / "examples/server.py")], env={"PYTHONPATH": str(ROOT / "generated")}
@@ -50,6 +55,43 @@ def test_the_python_client_accepts_each_result(mode, revision):
                 await client.session.validate_tool_result("gauge", result)
 
     asyncio.run(use())
+
+
+@pytest.mark.parametrize(
+    ("answer", "text"),
+    [
+        (ElicitResult(action="accept", content={"name": "Tern", "length": 9.5}), "Tern has a berth at dover."),
+        (ElicitResult(action="accept", content={"name": "Tern", "length": None}), "Tern has a berth at dover."),
+        (ElicitResult(action="decline"), "Nothing is booked."),
+    ],
+)
+def test_the_python_client_fills_in_a_form(answer, text):
+    async def fill_in(context, params):
+        assert params.requested_schema["required"] == ["name"]
+        return answer
+
+    async def use():
+        async with Client(SERVER, read_timeout_seconds=120, elicitation_callback=fill_in) as client:
+            assert (await client.call_tool("book", {"port": "dover"})).content[0].text == text
+
+    asyncio.run(use())
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_a_client_that_cannot_be_asked_is_told_so(mode):
+    async def use():
+        async with Client(SERVER, read_timeout_seconds=120, mode=mode) as client:
+            result = await client.call_tool("book", {"port": "dover"})
+            assert result.is_error and "forms" in result.content[0].text
+
+    asyncio.run(use())
+
+
+def test_the_python_sdk_keeps_every_keyword_of_a_form():
+    for hint, default, *_ in FIELDS:
+        field = form_of(hint, default).schema["properties"]["my_field"]
+        parsed = TypeAdapter(PrimitiveSchemaDefinition).validate_python(field)
+        assert parsed.model_dump(by_alias=True, exclude_unset=True) == field
 
 
 PATTERNS = [
@@ -87,14 +129,33 @@ VALUES = [
 ]
 
 
-@pytest.fixture
-def typescript_client(tmp_path):
-    """The command that runs it. This uses the package index."""
+@pytest.fixture(scope="module")
+def typescript_client(tmp_path_factory):
+    """A function that runs it. This uses the package index."""
+    tmp_path = tmp_path_factory.mktemp("typescript")
     if not shutil.which("npm"):
         pytest.skip("the TypeScript client needs Node.js and npm")
     options = ["--prefix", tmp_path, "--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund"]
     subprocess.run(["npm", "install", *options, TYPESCRIPT_SDK], check=True)
-    return ["node", shutil.copy(ROOT / "tests/support/typescript_client.mjs", tmp_path)]
+    command = ["node", shutil.copy(ROOT / "tests/support/typescript_client.mjs", tmp_path)]
+
+    def frame(result):
+        return CODEC.encode(Response(id=0, result=result)).decode()
+
+    def run(tools, results, **more):
+        hello = types.InitializeResult(
+            protocol_version=CODEC.revision,
+            capabilities=types.ServerCapabilities(),
+            server_info=types.Implementation(name="test", version="1"),
+        )
+        frames = {
+            "initialize": frame(hello),
+            "tools/list": frame(types.ListToolsResult(tools=tools)),
+            "calls": {name: frame(result) for name, result in results.items()},
+        }
+        return json.loads(subprocess.check_output(command, input=json.dumps(frames | more).encode(), timeout=120))
+
+    return run
 
 
 def test_the_typescript_client_lists_every_tool_and_accepts_each_result(typescript_client):
@@ -106,23 +167,28 @@ def test_the_typescript_client_lists_every_tool_and_accepts_each_result(typescri
     # The client does hold results to their schemas, and to a `format`.
     schemas["wrong"], results["wrong"] = ToolOutput(dt.date).schema, ToolOutput(str).result("soon")
 
-    codec = Codec("2025-11-25")
-
-    def frame(result):
-        return codec.encode(Response(id=0, result=result)).decode()
-
     tools = [types.Tool(name=name, input_schema={"type": "object"}, output_schema=schemas[name]) for name in schemas]
-    hello = types.InitializeResult(
-        protocol_version=codec.revision,
-        capabilities=types.ServerCapabilities(),
-        server_info=types.Implementation(name="test", version="1"),
-    )
-    frames = {
-        "initialize": frame(hello),
-        "tools/list": frame(types.ListToolsResult(tools=tools)),
-        "calls": {name: frame(result) for name, result in results.items()},
-    }
-    refusals = json.loads(subprocess.check_output(typescript_client, input=json.dumps(frames).encode(), timeout=120))
+    refusals = typescript_client(tools, results)
     assert refusals.keys() == results.keys()
     assert 'must match format "date"' in refusals.pop("wrong")
     assert {name: refusal for name, refusal in refusals.items() if refusal} == {}
+
+
+def test_the_typescript_client_reads_input_schemas_and_accepts_the_same_arguments(typescript_client):
+    cases = [case[:2] for case in ACCEPTED]
+    cases += [(Annotated[str, Field(pattern=each)], text) for each, text in PATTERNS if isinstance(each, str)]
+    named = {str(index): case for index, case in enumerate(cases)} | {"wrong": (dt.date, "soon")}
+    tools = [types.Tool(name=name, input_schema=taking(hint).schema) for name, (hint, _) in named.items()]
+    results = dict.fromkeys(named, types.CallToolResult(content=[]))
+    refusals = typescript_client(tools, results, arguments={name: {"x": sent} for name, (_, sent) in named.items()})
+    assert 'must match format "date"' in refusals.pop("wrong")
+    assert refusals == dict.fromkeys(named.keys() - {"wrong"})
+
+
+def test_the_typescript_client_keeps_every_keyword_of_a_form(typescript_client):
+    forms = {str(index): form_of(*case[:2]) for index, case in enumerate(FIELDS)}
+    frames = {name: CODEC.encode(request_for(form)).decode() for name, form in forms.items()}
+    replies = typescript_client([], {}, forms=frames | {"wrong": frames["0"].replace('"string"', '"object"')})
+    assert "code" in replies.pop("wrong")
+    seen = {name: json.loads(reply["content"]["schema"]) for name, reply in replies.items()}
+    assert seen == {name: form.schema for name, form in forms.items()}

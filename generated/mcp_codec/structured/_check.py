@@ -17,16 +17,16 @@ DEFS = "#/$defs/"
 _ONE_SCHEMA = ("items", "contains", "additionalProperties", "propertyNames", "not", "if", "then", "else")
 _SCHEMA_LISTS = ("prefixItems", "allOf", "anyOf", "oneOf")
 _SCHEMA_MAPS = ("$defs", "properties", "patternProperties", "dependentSchemas")
-_LIMITS = ("type", "min", "max", "exclusive", "multipleOf", "pattern", "enum")
+_LIMITS = ("type", "min", "max", "exclusive", "multipleOf", "pattern", "enum", "format")
 """How the keywords start whose detail in an error comes from the schema, and not from the value."""
 
 
 class Checker:
-    def __init__(self, schema: dict[str, Any]) -> None:
+    def __init__(self, schema: dict[str, Any], checks_formats: bool = False) -> None:
         schema = from_json(to_json(schema))
         for each in [each for each in subschemas(schema) if "anyOf" in each]:
             _report_one_arm(each, schema.get("$defs", {}))
-        self._validator = validator_for(schema)
+        self._validator = validator_for(schema, checks_formats)
 
     def check(self, payload: Any) -> None:
         try:
@@ -35,10 +35,10 @@ class Checker:
             raise _refusal(error) from None
 
 
-def validator_for(schema: Any) -> jsonschema_rs.Draft202012Validator:
+def validator_for(schema: Any, checks_formats: bool = False) -> jsonschema_rs.Draft202012Validator:
     """It fetches nothing. Raises a `Refusal` for a schema that is not valid."""
     try:
-        return jsonschema_rs.Draft202012Validator(schema, offline=True)
+        return jsonschema_rs.Draft202012Validator(schema, offline=True, validate_formats=checks_formats)
     except jsonschema_rs.ValidationError as error:
         raise _refusal(error) from None
 
@@ -49,7 +49,12 @@ def _report_one_arm(schema: dict[str, Any], definitions: dict[str, Any]) -> None
     To report every arm takes exponential time in a recursive union.
     """
     arms = schema.pop("anyOf")
+    kinds = [resolved(arm, definitions).get("type") for arm in arms]
     report: dict[str, Any] = {"not": {}}
+    if all(isinstance(kind, str) for kind in kinds):  # Failing that, the only arm of the value's type, or the types.
+        report = {"if": {"not": {"type": [*{*kinds}]}}, "then": {"type": [*dict.fromkeys(kinds)]}, "else": report}
+        for arm, kind in zip(arms, kinds, strict=True):
+            report = {"if": {"type": kind}, "then": arm, "else": report} if kinds.count(kind) == 1 else report
     for arm in reversed(arms):
         whole = resolved(arm, definitions)
         outline = {keyword: whole[keyword] for keyword in ("type", "required") if keyword in whole}

@@ -33,9 +33,12 @@ _factories: Any = typing_extensions  # A type checker allows no class to be made
 _named_tuple: Any = namedtuple
 
 
-def core_schema_for(annotation: Any, namespace: Mapping[str, Any], caller: FrameType) -> Node:
-    """Postponed annotations see `namespace`, the function that defined the class, its module, and last `caller`."""
-    stand_ins = _StandIns(namespace, caller)
+def core_schema_for(annotation: Any, namespace: Mapping[str, Any], caller: FrameType, is_input: bool = False) -> Node:
+    """Postponed annotations see `namespace`, the function that defined the class, its module, and last `caller`.
+
+    For input, pydantic makes the instances, so it is shown the user's own dataclasses and named tuples.
+    """
+    stand_ins = _StandIns(namespace, caller, is_input)
     nearest = {**_defining_locals(annotation, caller), **namespace}
     adapter = _unresolved(stand_ins.within(annotation, stand_ins.last_resort | nearest))
     names = nearest | stand_ins.alias_values
@@ -58,8 +61,8 @@ def _unresolved(_annotation: Any, /) -> TypeAdapter[Any]:
 class _StandIns:
     """The stand-ins for the classes and aliases in one type. Each is known before its parts, which may refer to it."""
 
-    def __init__(self, namespace: Mapping[str, Any], caller: FrameType) -> None:
-        self._given, self._caller = namespace, caller
+    def __init__(self, namespace: Mapping[str, Any], caller: FrameType, is_input: bool) -> None:
+        self._given, self._caller, self._is_input = namespace, caller, is_input
         self._made: dict[int, Any] = {}
         self.last_resort = {**vars(builtins), **caller.f_globals, **caller.f_locals}
         self.alias_values: dict[str, Any] = {}
@@ -102,6 +105,8 @@ class _StandIns:
             self.alias_values[key] = self.within(hint.__value__, self._names(hint))
         elif typing_extensions.is_typeddict(hint):
             self._typed_dict(hint)
+        elif self._is_input:
+            return hint
         elif isinstance(hint, type) and dataclasses.is_dataclass(hint) and not is_pydantic_dataclass(hint):
             self._dataclass(hint)
         elif isinstance(hint, type) and issubclass(hint, tuple) and hasattr(hint, "_field_defaults"):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
 from typing import Any
 
+from pydantic import PydanticSchemaGenerationError
 from pydantic_core import ValidationError
 
-from .._runtime.faults import MISSING_KEY, Fault
+from .._runtime.faults import MISSING_KEY, Fault, pointer
 
 HIDDEN = "\0hidden"
 """The name of a field or union arm of our own, which is no step in the payload."""
@@ -37,6 +39,23 @@ class TooDeep(Refusal):
     def under(self, *keys: str | int) -> Fault:
         self.path = (keys + self.path)[:6]  # The whole path would be hundreds of steps.
         return self
+
+
+@contextmanager
+def explained(problem: str) -> Generator[None]:
+    """Turns whatever keeps a schema from being built into a `TypeError` that gives the cause."""
+    try:
+        yield
+    except Exception as error:
+        # Pydantic goes on to advise `arbitrary_types_allowed`, which gives no schema either.
+        cause = str(error).partition(". " if isinstance(error, PydanticSchemaGenerationError) else "\n")[0]
+        cause = f"{pointer(error.path)}: {error.text}" if isinstance(error, Fault) else cause
+        raise TypeError(f"{problem}: {cause}") from error
+
+
+def printable(place: str) -> str:
+    """A key can hold anything, and the message may be logged or sent on."""
+    return place if place.isprintable() else ascii(place)
 
 
 def as_refusal(error: Exception) -> Refusal:

@@ -22,16 +22,18 @@ _UNICODE = {"w": r"\p{L}\p{N}_", "d": r"\p{Nd}", "D": r"\P{Nd}", "s": r"\p{White
 _DOT_ALL = re.compile(r"\(\?[a-z]*s[a-z]*[:)]")
 
 
-def matching(pattern: str | re.Pattern[str]) -> Any:
+def matching(pattern: str | re.Pattern[str], is_input: bool = False) -> Any:
     """The core schema of a string with this pattern, which the published schema may have to leave out."""
     source, flags = (pattern, 0) if isinstance(pattern, str) else (pattern.pattern, pattern.flags)
     inline = "".join(f"(?{letter})" for letter in "aims" if flags & re.RegexFlag[letter.upper()]) + source
     search: Callable[[str], Any] | None = None
     if not flags & re.VERBOSE:  # The other engines would skip the spaces in a set too.
         with suppress(SchemaError):  # Pydantic's engine takes linear time, and refuses what needs backtracking.
-            SchemaValidator(schema := core_schema.str_schema(strict=True, pattern=inline))
+            SchemaValidator(schema := core_schema.str_schema(strict=True, pattern=inline, regex_engine="rust-regex"))
             return schema
         search = _with_limited_backtracking(inline)
+    if is_input and not search:
+        raise TypeError(f"only Python's `re` can match {source!r}, and a peer could keep it busy without limit")
     found = search or re.compile(pattern).search
 
     def check(text: str) -> str:

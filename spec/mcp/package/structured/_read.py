@@ -13,6 +13,7 @@ from .._runtime.models.internals import init_with_validator
 from . import _nodes as nodes
 from ._errors import AFTER_TAG, HIDDEN, Refusal, WrongType
 from ._nodes import ANY, CLASSES, TEMPORAL, VALIDATORS, Node, schemas
+from ._patterns import matching
 
 _NUMBER = re.compile(r"[-+]?[0-9.]+([eE][-+]?[0-9]+)?")
 _CONSTRAINTS = {
@@ -21,9 +22,12 @@ _CONSTRAINTS = {
 }
 
 
-def reader(node: Node, definitions: Mapping[str, Node], config: Any) -> SchemaValidator:
-    """Validates as `model_validate` does, but leaves instances as they are, and takes no digits for a time."""
-    return SchemaValidator(_rewritten(partial(_for_reading, definitions), node, definitions), config)
+def reader(node: Node, definitions: Mapping[str, Node], config: Any, is_input: bool = False) -> SchemaValidator:
+    """Validates as `model_validate` does, but leaves instances as they are, and takes no digits for a time.
+
+    Patterns are matched within a limit on steps. A peer's input gives each field only under a key that pydantic reads.
+    """
+    return SchemaValidator(_rewritten(partial(_for_reading, definitions, is_input), node, definitions), config)
 
 
 def type_checker(node: Node, definitions: Mapping[str, Node]) -> SchemaValidator:
@@ -46,8 +50,13 @@ def _for_type_check(node: Node) -> Any:
     return ANY if node["type"] == "function-plain" else nodes.map_children(unconstrained, _for_type_check)
 
 
-def _for_reading(definitions: Mapping[str, Node], node: Node) -> Any:
-    kind, changed = node["type"], nodes.map_children(node, partial(_for_reading, definitions))
+def _for_reading(definitions: Mapping[str, Node], is_input: bool, node: Node) -> Any:
+    kind, changed = node["type"], nodes.map_children(node, partial(_for_reading, definitions, is_input))
+    if kind == "str" and "pattern" in node:
+        pattern = matching(changed.pop("pattern"), is_input)  # Pydantic matches before it changes the case.
+        return schemas.chain_schema([{**changed, "to_lower": False, "to_upper": False}, pattern, changed])
+    if kind == "generator" and is_input:  # Pydantic would check each item only when the tool takes it.
+        return schemas.no_info_after_validator_function(iter, {**changed, "type": "list"})
     if kind in TEMPORAL:
         return schemas.no_info_before_validator_function(partial(refuse_digits, kind), changed)
     # The names of arms would be steps in the location of an error.
@@ -57,10 +66,10 @@ def _for_reading(definitions: Mapping[str, Node], node: Node) -> Any:
         for tag, arm in changed["choices"].items():
             changed["choices"][tag] = schemas.union_schema([(arm, AFTER_TAG)], auto_collapse=False)
     if node.get("custom_init"):
-        make_reader = cache(partial(reader, {**node, "custom_init": False}, definitions, None))
+        make_reader = cache(partial(reader, {**node, "custom_init": False}, definitions, None, is_input))
         changed = schemas.no_info_plain_validator_function(partial(_call_init, node["cls"], make_reader))
     elif kind in CLASSES:
-        changed = _class_for_reading(node, changed)
+        changed = _class_for_reading(node, changed, is_input)
     if inner := nodes.class_within(node):
         cls = nodes.class_of(inner)
         return schemas.no_info_wrap_validator_function(
@@ -75,15 +84,15 @@ def _call_init(cls: Any, make_reader: Callable[[], SchemaValidator], value: Any)
     return init_with_validator(cls, validator, value) if isinstance(value, dict) else validator.validate_python(value)
 
 
-def _class_for_reading(node: Node, changed: dict[str, Any]) -> Any:
+def _class_for_reading(node: Node, changed: dict[str, Any], is_input: bool) -> Any:
     # Given the class itself, pydantic would reuse the class's own validator and miss our changes.
     cls = node["cls"] if node["type"] == "model" else nodes.class_of(node)
     changed["cls"] = type(cls.__name__, (), {"__new__": lambda _: object.__new__(cls)})
-    changed["config"] = {**node.get("config", {}), "validate_by_name": True, "loc_by_alias": False}
     if node["type"] == "dataclass":
         changed["slots"] = True  # Fields are then set one by one, which suits any dataclass.
-    if node.get("root_model"):
+    if is_input or node.get("root_model"):
         return changed
+    changed["config"] = {**node.get("config", {}), "validate_by_name": True, "loc_by_alias": False}
     return schemas.no_info_before_validator_function(partial(_rename_keys, nodes.fields_of(node)), changed)
 
 
