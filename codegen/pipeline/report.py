@@ -29,5 +29,7 @@ def build_report(config: Config, progress: Progress = SILENT, *, all_pairs: bool
 
 def _schema_title(side: Side) -> str:
     """Only a local schema gives one: a pinned schema is read or not, as its lock is current or not."""
-    root = side.source.documents[side.source.uri].root if side.source and side.local else None
-    return str(root.get("title", "")) if isinstance(root, dict) else ""
+    match side.source.documents[side.source.uri].root if side.source and side.local else None:
+        case {"title": str(title)} | {"info": {"title": str(title)}}:
+            return title
+    return ""

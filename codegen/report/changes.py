@@ -2,8 +2,10 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from ..diff import Change, Comparison, summary
 from .links import Links, Target
@@ -18,8 +20,8 @@ class Place:
 @dataclass(frozen=True)
 class Example:
     caption: str
-    json: str
-    """As text, since JavaScript would round a large number."""
+    json: tuple[str, str, str]
+    """The text before, of and after the part that shows the change. As text, since JavaScript rounds large numbers."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Entry:
     broken: Mapping[str, tuple[str, ...]]
     """For each direction that it breaks, the sides that are broken."""
     places: tuple[Place, ...]
+    values: tuple[str, ...]
+    """The enum values that came or went. The message names only the first few."""
     methods: tuple[str, ...]
     example: Example | None
 
@@ -61,7 +65,7 @@ def pair_of(comparison: Comparison, old: Links, new: Links) -> Pair:
         for level, groups in summary.sections(comparison.changes).items():
             for group in groups:
                 first = group.first
-                name = ":".join(filter(None, (first.rule, first.type + first.path, first.subject)))
+                name = ":".join(filter(None, (first.rule, group.places[0], group.changes[0].subject)))
                 used[name] += 1
                 yield Entry(
                     name if used[name] == 1 else f"{name}:{used[name]}",
@@ -69,8 +73,9 @@ def pair_of(comparison: Comparison, old: Links, new: Links) -> Pair:
                     first.rule,
                     first.message,
                     summary.verdict(first),
-                    {each: first.peers.get(each, (DOCUMENT_SIDES[each],)) for each in first.breaks},
-                    tuple(dict.fromkeys(map(place, group.changes))),
+                    {each: first.peers.get(each, (DOCUMENT_SIDES[each],)) for each in first.breaks or first.format},
+                    tuple(dict.fromkeys(map(place, (first, *group.changes)))),
+                    tuple(dict.fromkeys(each.subject for each in group.changes if each.rule.startswith("enum-value-"))),
                     tuple(sorted({method for change in group.changes for method in change.methods})),
                     _example(first, comparison),
                 )
@@ -87,4 +92,21 @@ def _example(change: Change, comparison: Comparison) -> Example | None:
         caption, instance = f"This {witness.definition} is valid at {valid}, and not at {invalid}", witness.instance
     else:
         return None
-    return Example(caption, json.dumps(instance, ensure_ascii=False))
+    return Example(caption, _split(instance, change.witness_path))
+
+
+def _split(value: Any, path: Sequence[str | int]) -> tuple[str, str, str]:
+    """Return a value as JSON in three parts, with the member at `path` in the middle."""
+    dump = partial(json.dumps, ensure_ascii=False)
+    if not path:
+        return dump(value), "", ""
+    keys: list[Any] = list(value if isinstance(value, dict) else range(len(value)))
+    labels = [f"{dump(key)}: " if isinstance(value, dict) else "" for key in keys]
+    members = [label + dump(value[key]) for label, key in zip(labels, keys, strict=True)]
+    index = keys.index(path[0])
+    before, marked, after = "", members[index], ""
+    if path[1:]:
+        before, marked, after = _split(value[path[0]], path[1:])
+        before = labels[index] + before
+    opening, closing = ("{", "}") if isinstance(value, dict) else ("[", "]")
+    return opening + ", ".join([*members[:index], before]), marked, ", ".join([after, *members[index + 1 :]]) + closing

@@ -312,6 +312,40 @@ def test_a_document_format_has_writers_and_readers(show, tmp_path):
     assert list(rows(show(tmp_path / "report.html", "#types?differs=1"))) == ["Item"]
 
 
+def test_one_cause_is_one_change_with_every_place_and_value_and_a_marked_example(show, tmp_path):
+    def schema(count):
+        colour = {"enum": [f"v{index}" for index in range(count)]}
+        return record({"id": {"const": 1}, "fill": colour, "lines": {"type": "array", "items": colour}}, "id")
+
+    file = report(write_project(tmp_path, {"1": schema(2), "2": schema(40)}), tmp_path)
+    page = show(file)
+    unfold(page)
+    assert (len(cards(page)), page.locator(".place").all_inner_texts()) == (1, ["Document/fill", "Document/lines/*"])
+    assert "Readers still on the old revision will refuse documents" in page.inner_text(".verdict")
+    assert all(f'"v{index}"' in page.inner_text(".change") for index in range(2, 40))
+    example = json.loads(page.inner_text("pre"))
+    assert (example["id"], page.inner_text("mark")) == (1, f'"fill": "{example["fill"]}"')
+    assert len(cards(show(file, "#search?q=v9"))) == 1
+
+
+def test_a_change_of_format_counts_against_a_side(show, tmp_path):
+    schemas = {name: record({"at": {"type": "string", "format": name}}) for name in ("date", "date-time")}
+    page = show(report(write_project(tmp_path, schemas), tmp_path), "#changes?side=reader")
+    assert page.locator("details[open] .badge").all_inner_texts() == ["format"]
+
+
+@pytest.mark.parametrize(("name", "field"), [("cyclonedx", "Component.purl"), ("dbt", "ModelNode.raw_code")])
+def test_a_large_document_format_has_a_small_page_whose_places_are_links(show, families, tmp_path, name, field):
+    family = families[name]
+    file = report(family.config_file, tmp_path)
+    assert file.stat().st_size < 400_000
+    page = show(file, "#changes", **{"from": family.revisions[0], "to": family.revisions[-1]})
+    unfold(page)
+    assert page.locator(".place a").count() > 0.95 * page.locator(".place").count() > 50
+    page.fill("#search", field)
+    assert next(iter(rows(page))) == field
+
+
 def test_a_long_enum_is_folded_but_all_there(show, tmp_path):
     values = [f"v{index}" for index in range(40)]
     page = show(
