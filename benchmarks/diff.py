@@ -70,6 +70,26 @@ def _families(folder: Path) -> Iterator[Row]:
         yield _timed(f"diff, the slowest step of {family}", steps, 10)
 
 
+def _reports(folder: Path) -> Iterator[Row]:
+    configs = {"all of MCP": MCP}
+    for family in ("cyclonedx", "dbt") if DATA else ():
+        roots = json.loads(Path(f"{DATA}/families/families.json").read_bytes())[family]
+        files = {name: Path(f"{DATA}/families/{family}/{path}") for name, path in roots.items()}
+        configs[f"all of {family}"] = _config(folder / f"{family}.toml", files)
+    files = {str(index): folder / f"revision{index}.json" for index in range(100)}
+    for index, file in enumerate(files.values()):
+        file.write_text(json.dumps(_union(10 + index // 10, "integer" if index % 2 else "number")))
+    configs["100 revisions"] = _config(folder / "many.toml", files)
+    for work, config in configs.items():
+        yield _timed(f"report, {work}", {"": [*REVGEN, "report", "-c", config, "-o", folder / "report.html"]})
+
+
+def _config(file: Path, schemas: dict[str, Path]) -> Path:
+    entries = (f'[[revisions]]\nname = "{name}"\npath = {json.dumps(str(path))}\n' for name, path in schemas.items())
+    file.write_text('package = "schemas"\n' + "".join(entries))
+    return file
+
+
 def run() -> Iterator[Row]:
     pairs = combinations(read_config(MCP).order, 2)
     yield _timed("diff, the slowest MCP pair", {f"{a} {b}": [*DIFF, "-c", MCP, a, b] for a, b in pairs}, 0.5)
@@ -79,7 +99,7 @@ def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         yield from _families(folder) if DATA else ()
-        yield _timed("report, all of MCP", {"": [*REVGEN, "report", "-c", MCP, "-o", folder / "report.html"]})
+        yield from _reports(folder)
         yield from _scaled("diff, a ring of 150 definitions, all changed", _ring, folder)
         yield from _scaled("diff, a union of 150 arms, all changed", _union, folder)
         yield from _scaled("diff, untagged unions nested 150 deep", _nested, folder)

@@ -1,5 +1,6 @@
 """`revgen report`: the stages that the page needs."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,6 +10,8 @@ from ..diff import Comparison, Side, compare
 from ..progress import SILENT, Progress
 from ..report import chosen_pairs, render_report
 from .sides import configured_sides
+
+_MAX_PROGRESS_LINES = 20
 
 
 def build_report(config: Config, progress: Progress = SILENT, *, all_pairs: bool = False) -> str:
@@ -20,7 +23,8 @@ def build_report(config: Config, progress: Progress = SILENT, *, all_pairs: bool
 
     def comparisons() -> Iterator[Comparison]:
         for number, (old, new) in enumerate(pairs, 1):
-            progress.step(f"Comparing {config.order[old]} with {config.order[new]} ({number} of {len(pairs)})")
+            if number % math.ceil(len(pairs) / _MAX_PROGRESS_LINES) == 0:
+                progress.step(f"Comparing {config.order[old]} with {config.order[new]} ({number} of {len(pairs)})")
             yield compare(sides[old], sides[new])
 
     title = config.title or _schema_title(sides[-1]) or config.package
