@@ -301,3 +301,19 @@ def test_a_client_is_told_the_whole_error():
     [request] = server.receive(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}))
     reply = json.loads(server.reject(refusal(SEARCH, request.params.arguments), request))
     assert reply["error"] == {"code": -32602, "message": "/arguments/limit: fails `minimum` 1"}
+
+
+def test_a_string_that_fails_its_own_arm_is_not_taken_for_a_number():
+    def tool(size: int | Annotated[str, Field(pattern=r"^\w\w\w$")], by_number: dict[int, int] | None = None): ...
+
+    assert ToolInput(tool).arguments({"size": "777", "by_number": {"1": 2}}) == {"size": "777", "by_number": {1: 2}}
+    assert ToolInput(tool).arguments({"size": 77})["size"] == 77
+    assert refusal(ToolInput(tool), {"size": "77"}).pointer == "/arguments/size"
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_an_integer_that_no_float_holds_is_refused_for_a_float(sign):
+    def tool(size: float, count: int = 0): ...
+
+    assert ToolInput(tool).arguments({"size": sign * 10**300, "count": 10**400})["count"] == 10**400
+    assert refusal(ToolInput(tool), {"size": sign * 10**400}).pointer == "/arguments/size"

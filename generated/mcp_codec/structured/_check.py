@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,11 +23,15 @@ _LIMITS = ("type", "min", "max", "exclusive", "multipleOf", "pattern", "enum", "
 
 
 class Checker:
-    def __init__(self, schema: dict[str, Any], checks_formats: bool = False) -> None:
+    def __init__(self, schema: dict[str, Any], is_input: bool = False) -> None:
         schema = from_json(to_json(schema))
+        for each in subschemas(schema) if is_input else ():
+            if each.get("type") == "number":  # Pydantic would make infinity of an integer that no float holds.
+                each.setdefault("maximum", sys.float_info.max)
+                each.setdefault("minimum", -sys.float_info.max)
         for each in [each for each in subschemas(schema) if "anyOf" in each]:
             _report_one_arm(each, schema.get("$defs", {}))
-        self._validator = validator_for(schema, checks_formats)
+        self._validator = validator_for(schema, is_input)
 
     def check(self, payload: Any) -> None:
         try:

@@ -21,7 +21,7 @@ from .._runtime.faults import Fault, pointer
 from ._annotations import core_schema_for
 from ._check import Checker, json_text
 from ._errors import explained, printable
-from ._nodes import TEMPORAL, Node, definitions_of, descendants
+from ._nodes import TEMPORAL, VALIDATORS, Node, definitions_of, descendants
 from ._read import reader
 from ._schema import input_schema
 
@@ -76,7 +76,7 @@ class Input:
     """Reads values of one type, which a message holds under `key`."""
 
     def __init__(self, core: Any, schema: dict[str, Any], key: str) -> None:
-        self._checker, self._key = Checker(schema, checks_formats=True), key
+        self._checker, self._key = Checker(schema, is_input=True), key
         if any(map(_needs_rewriting, descendants(core))):
             root = core["schema"] if core["type"] == "definitions" else core
             self._validator = reader(root, definitions_of(core), None, is_input=True)
@@ -112,9 +112,9 @@ def _steps(location: tuple[Any, ...], value: Any, is_missing: bool) -> Iterator[
 
 
 def _needs_rewriting(node: Node) -> bool:
-    """Whether pydantic would match a pattern with Python's `re`, check items lazily, or take digits for a date."""
-    if node["type"] == "union":  # Elsewhere the schema's `format` has refused the digits.
-        return any(each["type"] in TEMPORAL for each in descendants(node))
+    """Whether pydantic would match a pattern with Python's `re`, check items lazily, or convert a string."""
+    if node["type"] == "union":  # Elsewhere the schema has refused the digits.
+        return any(each["type"] in (*TEMPORAL, *VALIDATORS) or "pattern" in each for each in descendants(node))
     engines = (node.get("regex_engine"), node.get("config", {}).get("regex_engine"))
     return node["type"] == "generator" or "python-re" in engines or isinstance(node.get("pattern"), re.Pattern)
 

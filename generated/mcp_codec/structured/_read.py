@@ -59,11 +59,15 @@ def _for_reading(definitions: Mapping[str, Node], is_input: bool, node: Node) ->
         return schemas.chain_schema([{**changed, "to_lower": False, "to_upper": False}, pattern, changed])
     if kind == "generator" and is_input:  # Pydantic would check each item only when the tool takes it.
         return schemas.no_info_after_validator_function(iter, {**changed, "type": "list"})
+    if kind in ("int", "float", "bool") and is_input:
+        return schemas.no_info_before_validator_function(partial(_refuse_text, kind), changed)
     if kind in TEMPORAL:
         return schemas.no_info_before_validator_function(partial(refuse_digits, kind), changed)
     # The names of arms would be steps in the location of an error.
     if kind == "union":
         changed["choices"] = [(arm, HIDDEN) for arm in nodes.arms(changed)]
+    elif "keys_schema" in node and node["keys_schema"]["type"] in ("int", "float", "bool"):
+        changed["keys_schema"] = node["keys_schema"]  # A key is always text.
     elif kind == "tagged-union":
         for tag, arm in changed["choices"].items():
             changed["choices"][tag] = schemas.union_schema([(arm, AFTER_TAG)], auto_collapse=False)
@@ -78,6 +82,13 @@ def _for_reading(definitions: Mapping[str, Node], is_input: bool, node: Node) ->
             lambda it, read: it if isinstance(it, cls) else read(it), changed
         )
     return changed
+
+
+def _refuse_text(kind: str, value: Any) -> Any:
+    """A string that another arm of a union has refused must not come back as a number."""
+    if isinstance(value, str):
+        raise WrongType(kind, value)
+    return value
 
 
 def _call_init(cls: Any, make_reader: Callable[[], SchemaValidator], value: Any) -> Any:
