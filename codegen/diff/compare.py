@@ -96,9 +96,7 @@ def _protecting(change: Change, protected: tuple[Direction, ...], methods: Metho
 
 def _located(change: Change, new: Side) -> Change:
     position = change.position or (new.named[change.type].position if change.type in new.named else None)
-    if position and new.source and new.file and position.file == new.source.documents[new.source.uri].label:
-        position = replace(position, file=new.file)
-    return replace(change, position=position)
+    return replace(change, position=None if new.committed else position)
 
 
 def _walk(pairs: Pairs) -> None:

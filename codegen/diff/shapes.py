@@ -149,17 +149,17 @@ def _renamed_field(comparer: Comparer, keys: Both[str], shapes: Both[Object]) ->
 def _added_or_removed_field(comparer: Comparer, key: str, shapes: Both[Object]) -> None:
     owner = NEW if key in shapes[NEW].by_key else OLD
     field, other = shapes[owner].by_key[key], comparer.pairs.algebras[1 - owner].field(shapes[1 - owner], key)
-    if other.type != ANYTHING and any(matches(each.regex, key) for each in shapes[1 - owner].patterns):
-        # The other side has the field too, through a pattern.
-        _field(comparer, *((other, field) if owner == NEW else (field, other)))
-        return
+    # If the other side has the field too, through a pattern, only a break is worth reporting.
+    notable = other.type == ANYTHING or not any(matches(each.regex, key) for each in shapes[1 - owner].patterns)
     what = f"{'required' if field.required else 'optional'} field"
     if owner == NEW:
         rule = Rule.REQUIRED_FIELD_ADDED if field.required else Rule.FIELD_ADDED
         message = f"new {what}: {describe(field.type, comparer.pairs.revisions[NEW])}"
-        comparer.record(rule, message, (Object((other,)), Object((field,))), key, notable=True)
+        comparer.record(rule, message, (Object((other,)), Object((field,))), key, notable=notable)
     else:
-        comparer.record(Rule.FIELD_REMOVED, f"{what} removed", (Object((field,)), Object((other,))), key, notable=True)
+        comparer.record(
+            Rule.FIELD_REMOVED, f"{what} removed", (Object((field,)), Object((other,))), key, notable=notable
+        )
 
 
 def _respelt(pairs: Pairs, old: Object, new: Object) -> Object:

@@ -29,6 +29,8 @@ class Side:
     note: str = ""
     parties: Sequence[str] = ()
     """The config's senders, including one that only answers requests."""
+    committed: bool = False
+    """It was read from a commit, so its positions are not those of the working tree's files."""
 
     @property
     def local(self) -> bool:

@@ -86,10 +86,10 @@ def _file_side(name: str, config: Config, revisions: list[str]) -> Side:
         read, find, file = commit.read, commit.find_schemas, os.path.relpath(path)
     if find(path) is not None:
         source = load(RevisionEntry(name=name, path=str(path)), Config(package="schema", revisions=[]), read, find)
-        return Side(lower_or_refuse(source, name, config), source, file, parties=config.senders)
+        return Side(lower_or_refuse(source, name, config), source, file, "", config.senders, bool(commit))
     data, note = read(path), ""
     # Apply the other side's errata to the file too, or each of them would look like a change.
     if errata := [each for revision in revisions for each in errata_of(revision, config).values() if not each.document]:
         note = f"The errata of {revisions[0]} were applied to {name} wherever they fit."
     source = load_bytes(data, name, path=path, read=read, errata=errata)
-    return Side(lower_or_refuse(source, name, config), source, file, note, config.senders)
+    return Side(lower_or_refuse(source, name, config), source, file, note, config.senders, bool(commit))

@@ -287,6 +287,16 @@ def test_an_annotation_has_the_file_and_line_from_the_top_of_the_repository(monk
     assert output.startswith(f"::error file=spec/parts/pet.{suffix},line={line},")
 
 
+def test_a_new_side_from_a_commit_has_no_line_in_the_working_tree():
+    project(pet())
+    commit()
+    project(pet(5))
+    commit()
+    Path("spec/schema0.json").write_text("}}")
+    (change,) = diff("HEAD~1:spec/schema0.json", "HEAD:spec/schema0.json")[1]["changes"]
+    assert (change["file"], change["line"]) == ("spec/schema0.json", None)
+
+
 def documented(key):
     blocks = (each.partition("```")[0] for each in (ROOT / "docs/diff.md").read_text().split("```yaml\n")[1:])
     return next(each for each in blocks if each.startswith(key))

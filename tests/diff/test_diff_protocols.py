@@ -12,6 +12,7 @@ from revgen.load import read_config
 from revgen.pipeline.report import build_report
 from revgen.pipeline.sides import configured_sides, sides_by_name
 from support.diffs import proves
+from support.packages import revgen
 
 ROOT = Path(__file__).parents[2]
 S, R = "old-senders", "old-receivers"
@@ -118,6 +119,12 @@ def test_nbformat_4_5_requires_a_cell_id(data):
     assert {(each.type, each.rule, each.breaks) for each in found if each.path == "/id"} == {
         (f"{kind}_cell", "required-field-added", (S, R)) for kind in ("code", "markdown", "raw")
     }
+
+
+def test_a_change_in_a_downloaded_schema_points_at_the_config(data, monkeypatch):
+    monkeypatch.setenv("REVGEN_MIRROR", str(data / "schemas"))
+    found = json.loads(revgen("diff", "-c", ROOT / "examples/dap/revgen.toml", "--format", "json").stdout)["changes"]
+    assert {(each["file"].endswith("examples/dap/revgen.toml"), each["line"]) for each in found} == {(True, None)}
 
 
 @pytest.mark.parametrize("protocol", ["acp", "dap", "nbformat"])
