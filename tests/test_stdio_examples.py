@@ -13,6 +13,7 @@ import pytest
 from mcp import Client, MCPError, StdioServerParameters, types
 
 from mcp_codec import Connection, Rejected, tables
+from support.old_sdks import python_with_mcp
 
 ROOT = Path(__file__).parents[1]
 PATH = {"PYTHONPATH": str(ROOT / "generated")}
@@ -29,13 +30,8 @@ def gateway(server, revision=None):
 
 @pytest.fixture(scope="session")
 def old_client():
-    """Runs the 1.9.4 client, in an environment that is made on first use."""
-    home = ROOT / ".venv-mcp-1.9.4"
-    python, uv = home / "bin/python", [sys.executable, "-m", "uv", "--quiet"]
-    if not (home / "ready").exists() or not python.exists():
-        subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, home], check=True)
-        subprocess.run([*uv, "pip", "install", "--python", python, "mcp==1.9.4", "pydantic==2.10.6"], check=True)
-        (home / "ready").touch()
+    """Runs the 1.9.4 client."""
+    python = python_with_mcp("1.9.4")
 
     def run(server):
         command = [python, "-I", ROOT / "tests/support/old_client.py", *server]

@@ -28,6 +28,9 @@ def test_the_package_imports_only_its_dependencies_and_the_standard_library(node
             imported.add(node.module.partition(".")[0])
         assert "jsonschema_rs" not in imported or file.parent.name == "structured"
         imported.discard("jsonschema_rs")
+        # `install` takes its hooks from the SDK that made the caller's server. Importing the module needs no SDK.
+        assert "mcp" not in imported or (file.name == "sdk.py" and node.col_offset > 0)
+        imported.discard("mcp")
     with_pydantic = {"pydantic", "pydantic_core", "typing_extensions", "annotated_types"}
     assert "pydantic" in imported
     assert imported - sys.stdlib_module_names <= with_pydantic | {"mcp_codec", "jiter", "msgspec"}
