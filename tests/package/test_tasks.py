@@ -291,6 +291,15 @@ def test_the_two_designs_of_tasks_are_not_taken_for_each_other():
         translate(response(CREATED), NEW, OLD, "server", {1: "tools/call"}, **ON)
 
 
+def test_the_options_of_translate_apply_to_its_messages_too():
+    gateway = {"name": "gateway", "version": "1"}
+    frame = request("tasks/update", taskId="t", inputResponses={})
+    meta = translate(frame, NEW, NEW, client_info=gateway, client_capabilities={}, **ON).frame["params"]["_meta"]
+    assert meta == DECLARED | {"io.modelcontextprotocol/clientInfo": gateway}
+    told = {"jsonrpc": "2.0", "method": "notifications/tasks", "params": {"status": "working", **TASK}}
+    assert translate(told, NEW, NEW, subscription_id=7, **ON).frame["params"]["_meta"] == {SUBSCRIPTION: 7}
+
+
 def test_enabling_it_changes_no_other_codec():
     before = repr(vars(tables))
     Codec(NEW, **ON).decode(request("tasks/get", taskId="t"))
