@@ -59,7 +59,7 @@ def adapter(
     given = {key: value for key, value in options.items() if value is not None}
 
     def to_stateless(message: Any, notes: Notes) -> None:
-        if message.__class_name__ not in _REQUESTS:
+        if not _is_request(message):
             if message.__class_name__ == _RESPONSE and source not in STATELESS and isinstance(message.result, dict):
                 _remove_false_result_type(message, notes)
             elif subscription_id is not None and _is_on_subscription(message):
@@ -82,7 +82,14 @@ def _from_stateless(message: Any, notes: Notes) -> None:
         _remove_result_type(message, notes)
 
 
+def _is_request(message: Any) -> bool:
+    """The class of an extension's message has a dot in its name, and is not in the tables."""
+    return (kind := message.__class_name__) in _REQUESTS or ("." in kind and "id" in vars(message))
+
+
 def _is_on_subscription(message: Any) -> bool:
+    if message.__class_name__ == "tasks.TaskStatusNotification":
+        return True
     method = vars(message).get("method")
     return isinstance(method, str) and method in ON_SUBSCRIPTION
 
@@ -100,7 +107,8 @@ def _plain(key: str, value: Any, notes: Notes) -> Any:
 
 def _add_meta(call: Any, added: dict[str, Any], notes: Notes) -> None:
     target, typed = notes.context.revision, call.__class_name__ not in _PLAIN_CALLS
-    if typed and target not in tables.METHOD_REVISIONS[call.__layout__.defaults["method"]]:
+    is_extension = "." in call.__class_name__
+    if typed and not is_extension and target not in tables.METHOD_REVISIONS[call.__layout__.defaults["method"]]:
         return  # the encoder refuses it, and says why
     meta = value_at(call.params, "_meta")
     if meta is None:
@@ -110,7 +118,7 @@ def _add_meta(call: Any, added: dict[str, Any], notes: Notes) -> None:
     for key, value in added.items():
         if meta.get(key, value) != value:
             notes.append(Note(call, key, meta[key], "replaced by this message's own", via=_META))
-    is_request = call.__class_name__ in _REQUESTS
+    is_request = _is_request(call)
     meta = {CAPABILITIES: {}, **meta, **added} if is_request else {**meta, **added}
     if call.params is not None or not typed:
         _set_meta(call, meta)
