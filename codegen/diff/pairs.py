@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from ..model.algebra import Algebra
 from ..model.revision import Definition, Revision
-from ..model.types import Number, Object, Position, Ref, Type
-from ..model.walk import parts
+from ..model.types import Number, Object, Position, Ref, Refined, Type
+from ..model.walk import parts, subjects
 from .changes import Direction, Rule
 from .declared import Declared
 from .describe import display_name
@@ -94,7 +94,10 @@ def unframed(definition: Definition, revision: Revision) -> Definition:
 
 def has_draft_4_integers(revision: Revision) -> bool:
     def inside(type_: Type) -> bool:
-        return type_.no_fraction if isinstance(type_, Number) else any(map(inside, parts(type_)))
+        if isinstance(type_, Number):
+            return type_.no_fraction
+        rules = type_.rules if isinstance(type_, Object | Refined) else ()
+        return any(map(inside, (*parts(type_), *(each for rule in rules for each in subjects(rule)))))
 
     return any(inside(each.type) for each in revision.definitions.values())
 

@@ -34,7 +34,9 @@ class AnnotationReader:
         if not self._worth_reading or not isinstance(schema, dict):
             return
         listed = (each for keyword in ("allOf", "anyOf", "oneOf") for each in schema.get(keyword, ()))
-        for part in (*listed, schema.get("then", True), schema.get("else", True)):
+        dependents = (schema.get(keyword) for keyword in ("dependentSchemas", "dependencies"))
+        conditional = (each for by_key in dependents if isinstance(by_key, dict) for each in by_key.values())
+        for part in (*listed, *conditional, schema.get("then", True), schema.get("else", True)):
             if id(part) in self._source.subschemas:
                 yield from self._of_restated_fields(part)
                 for key, field in part.get("properties", {}).items():
@@ -62,9 +64,11 @@ class AnnotationReader:
                 yield id(inner), path + step
 
     def _parts(self, schema: dict[str, Any]) -> list[Any]:
-        """The subschemas that every value of this one must satisfy."""
+        """The subschemas that every value of this one must satisfy, unless it is null."""
+        arms = [each for each in (*schema.get("anyOf", ()), *schema.get("oneOf", ())) if each != {"type": "null"}]
         targets = (self._source.targets.get((id(schema), each)) for each in ("$ref", "$dynamicRef", "$recursiveRef"))
-        return [each for each in (*targets, *schema.get("allOf", ())) if id(each) in self._source.subschemas]
+        found = (*targets, *schema.get("allOf", ()), *(arms if len(arms) == 1 else ()))
+        return [each for each in found if id(each) in self._source.subschemas]
 
     def _inside(self, schema: dict[str, Any]) -> Iterator[tuple[Any, str]]:
         """Yield each subschema that may describe the value or one of its items, with the step that leads there."""

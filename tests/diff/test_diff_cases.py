@@ -111,6 +111,7 @@ PLACES = {
     "Document/g": lambda day: {"allOf": [ref("B"), record({"g": day})], "$defs": {"B": record({"g": STRING})}},
     "Document/h": lambda day: record({"h": STRING}) | {"if": {"required": ["k"]}, "then": record({"h": day})},
     "Document/i": lambda day: record({"id": STRING}, oneOf=[record({"i": day}, "i"), record({"j": STRING}, "j")]),
+    "Document/j": lambda day: record({"j": STRING}, dependentSchemas={"k": record({"j": day})}),
     "Day": lambda day: record({"a": ref("Day"), "b": {"items": ref("Day")}}, **{"$defs": {"Day": day}}),
     "Tree": lambda day: {"$defs": {"Tree": {"anyOf": [day, {"type": "array", "items": ref("Tree")}]}}},
 }
@@ -135,6 +136,7 @@ def test_a_format_that_moves_into_a_definition_or_comes_with_a_new_type_is_no_ch
 @pytest.mark.parametrize("keyword", ["readOnly", "writeOnly"])
 def test_a_change_of_access_is_reported(keyword):
     plain, marked = record({"id": {**STRING, keyword: False}}), record({"id": {**STRING, keyword: True}})
+    assert changes(marked, record({"id": {"anyOf": [marked["properties"]["id"]]}})) == ()
     found = [each.message for pair in ((plain, marked), (marked, plain)) for each in changes(*pair)]
     assert found == [f"is now {keyword}", f"is no longer {keyword}"]
 
@@ -183,6 +185,11 @@ def test_moving_off_draft_4_is_one_note():
     drafts = "http://json-schema.org/draft-04/schema#", "https://json-schema.org/draft/2020-12/schema"
     code, found = as_json(*({"$schema": each, **record({"a": INTEGER, "b": INTEGER}, "a")} for each in drafts))
     assert (code, found["changes"], len(found["notes"])) == (0, [], 1)
+
+
+def test_moving_off_draft_4_is_no_break_inside_a_condition_either():
+    old = {"$schema": "http://json-schema.org/draft-04/schema#", "dependencies": {"a": record({"b": INTEGER}, "b")}}
+    assert changes(old, {"dependentSchemas": old["dependencies"]}) == ()
 
 
 def test_another_spelling_of_a_pattern_is_no_change():
