@@ -96,7 +96,7 @@ USED_ONLY_AFTER_LOWERING = {
     "surfaces",
     *("format", "package", "output", "version", "typed_dicts", "modules", "dependencies"),
     *("never_foreign", "fields", "hooks", "error_codes"),
-    *("title", "version_fields", "docs"),
+    *("title", "version_fields", "docs", "keys"),
     "extensions",  # Each has a hash of its own, which `test_extensions.py` tests.
 }
 
