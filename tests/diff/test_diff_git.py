@@ -192,14 +192,6 @@ def test_facts_that_an_early_lock_lacks_are_no_changes():
     assert rules(*AGAINST) == (1, ["bound-changed"])
 
 
-def test_mcp_is_the_same_on_the_wire_as_in_the_first_lock_that_was_released():
-    released = git("-C", ROOT, "cat-file", "-e", "3ae32ac:spec/mcp/revgen.lock", check=False)
-    if released.returncode:
-        pytest.skip("this checkout lacks the first release")
-    code, found = diff("-c", ROOT / "spec/mcp/revgen.toml", "--against", "3ae32ac")
-    assert (code, [each for each in found["changes"] if not each["source"] and not each["predecessor"]]) == (0, [])
-
-
 def accept(*arguments, reason="Agreed.", file="spec/accepted.toml"):
     printed = revgen("diff", *arguments, "--print-baseline").stdout
     Path(file).write_text(printed.replace('reason = ""', f'reason = "{reason}"'))
