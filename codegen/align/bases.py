@@ -18,7 +18,7 @@ def add_bases(classes: Mapping[str, Class], aliases: Mapping[str, Alias], views:
         return dict(classes)
 
     def named_by(name: str) -> Iterator[str]:
-        types = [each.type for each in classes[name].attributes] if name in classes else [aliases[name].type]
+        types = classes[name].held_types if name in classes else [aliases[name].type]
         return (each for type_ in types for each in mentions(type_))
 
     frames = {views[-1].classes[name] for name in envelope.roles.values()}
@@ -63,7 +63,7 @@ def add_bases(classes: Mapping[str, Class], aliases: Mapping[str, Alias], views:
 
 
 def _is_part_of(name: str, owners: set[str], classes: Mapping[str, Class]) -> bool:
-    return any(name in mentions(each.type) for owner in owners for each in classes[owner].attributes)
+    return any(name in mentions(each) for owner in owners for each in classes[owner].held_types)
 
 
 def _sent(views: Sequence[View], *, opaque: bool) -> Iterator[str]:

@@ -12,6 +12,7 @@ from ..model.types import ANYTHING, NOTHING, Field, Null, Object, Ref
 from ..model.walk import takes_every_kind
 from ..naming import attribute_name, attribute_names, is_reserved
 from .defaults import with_default, without_endless_defaults
+from .entries import merge_entries
 from .policy import Selector
 from .version_free import VersionFreeTypes
 
@@ -78,8 +79,10 @@ def _merge(
     config: Config,
 ) -> Class:
     uses: dict[str, list[tuple[View, Field]]] = defaultdict(list)
+    records = []
     for view, definition in members:
         assert isinstance(definition.type, Object)
+        records.append((view, definition.type))
         # Older keys choose their names first, so that a new revision renames nothing.
         fields = (*definition.type.fields, *view.conditional[definition.name])
         for field in sorted(fields, key=lambda each: attribute_name(each.key) != each.key):
@@ -104,6 +107,7 @@ def _merge(
         tuple(dict.fromkeys(view.revision.name for view, _ in members)),
         base.name if base else None,
         description=next(filter(None, described), ""),
+        entries=merge_entries(reversed(records), types),
     )
 
 

@@ -97,7 +97,8 @@ def _adopt(working: WorkingRevision, type_: Type, wanted: Mapping[Path, Classes]
         is_record = isinstance(shape, Object) and (shape.fields or working.records(inner))
         if is_record or not any(each[: len(path)] == path for each in wanted):
             return inner
-        # A record keeps its other keys plain, so a map of records becomes one only to follow a later revision.
+        # A dict is easier to use than `model_extra`, so a map of records becomes a record only to follow a
+        # later revision.
         if isinstance(shape, Object) and path in wanted and (path in in_later or not working.classes_in(shape)):
             return _as_records(working, shape, wanted[path])
         shape = Union(tuple(UNCONSTRAINED.values())) if shape == ANYTHING else shape

@@ -69,9 +69,6 @@ def _graph(model: Model) -> dict[_Node, list[_Node]]:
             used = [*mentions(each.type), *filter(None, [each.base, revision.framed(name)])]
             graph[_Node(revision.name, name)] += (_Node(revision.name, other) for other in used)
     for view in model.views:
-        for name, fields in view.conditional.items():
-            used = [other for each in fields for other in mentions(each.type)]
-            graph[_Node(view.revision.name, name)] += (_Node(view.revision.name, other) for other in used)
         for name in view.revision.definitions:
             for free in filter(None, [view.classes.get(name), name if name in model.aliases else None]):
                 graph[_Node(view.revision.name, name)].append(_Node(None, free))
@@ -80,7 +77,7 @@ def _graph(model: Model) -> dict[_Node, list[_Node]]:
             used = [other for each in fields for other in mentions(each.type)]
             graph[_Node(view.revision.name, name)] += (_Node(view.revision.name, other) for other in used)
     for name, class_ in model.classes.items():
-        used = [other for each in class_.attributes for other in mentions(each.type)]
+        used = [other for each in class_.held_types for other in mentions(each)]
         graph[_Node(None, name)] += (
             _Node(None, other) for other in filter(None, [*used, class_.base, *class_.ancestors])
         )

@@ -57,6 +57,14 @@ class Attribute:
 
 
 @dataclass(frozen=True)
+class Entry:
+    """The type of the values in `model_extra` whose keys match `regex`. None stands for all other keys."""
+
+    regex: str | None
+    type: Type
+
+
+@dataclass(frozen=True)
 class Class:
     name: str
     attributes: tuple[Attribute, ...]
@@ -73,6 +81,12 @@ class Class:
     """For a message that is not JSON-RPC: `id`, `params` and the like, each with the attribute that it reads."""
     summary: str = ""
     link: str = ""
+    entries: tuple[Entry, ...] = ()
+    """The first that matches a key applies. Empty unless some entry holds a class."""
+
+    @property
+    def held_types(self) -> list[Type]:
+        return [*(each.type for each in self.attributes), *(each.type for each in self.entries)]
 
 
 @dataclass(frozen=True)

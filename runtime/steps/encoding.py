@@ -27,8 +27,12 @@ def write_other_keys(
     retired: tuple[str, ...] = (),
     never_foreign: Mapping[str, Step] = {},
     essential: tuple[str, ...] = (),
+    entries: Step = check_json_value,
 ) -> None:
-    """Write the never-foreign fields and the unknown keys into `data`, and note the foreign fields that are set."""
+    """Write the never-foreign fields and the unknown keys into `data`, and note the foreign fields that are set.
+
+    `entries` is the step for what `model_extra` holds, as one dict.
+    """
     layout = model.__layout__
     for key in (*later, *retired, *never_foreign):
         name = layout.attributes[key]
@@ -48,12 +52,14 @@ def write_other_keys(
         except Fault as fault:
             raise in_field(fault, layout.name, key) from None
     if model.model_extra:
-        for key, value in check_json_value(model.model_extra, notes).items():
+        kept = {}
+        for key, value in model.model_extra.items():
             if key in later:
                 notes.append(foreign_note(model, key, value, layout.name))
             elif key in data or (key in layout.attributes and key not in retired and key not in never_foreign):
                 notes.append(Note(model, key, value, SHADOWS_FIELD))
             else:
-                data[key] = value
+                kept[key] = value
+        data.update(entries(kept, notes))
         if notes.context.added_fields:
             notes.context.added_fields.check(model, data, notes)

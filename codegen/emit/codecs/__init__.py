@@ -27,10 +27,12 @@ def render(model: Model, config: Config) -> dict[str, str]:
     functions, foreign = Functions(), Foreign(model)
     checks = [Checks(view, functions) for view in model.views]
     tables: dict[Module, dict[str, object]] = {}
-    for kind in (Decoders, Encoders):
-        by_revision: dict[str, Converters] = {}
-        by_revision.update({each.view.revision.name: kind(each, model, foreign, by_revision) for each in checks})
-        tables[kind.module] = {revision: _steps(each) for revision, each in by_revision.items()}
+    decoders: dict[str, Converters] = {}
+    decoders.update({each.view.revision.name: Decoders(each, model, foreign, decoders) for each in checks})
+    encoders: dict[str, Converters] = {}
+    encoders.update({revision: Encoders(each, encoders) for revision, each in decoders.items()})
+    for module, by_revision in ((Decoders.module, decoders), (Encoders.module, encoders)):
+        tables[module] = {revision: _steps(each) for revision, each in by_revision.items()}
     tables["_checks"] = {each.name: _surface_checks(each, functions) for each in model.revisions if config.surfaces}
     return render_modules(functions, tables, model)
 

@@ -101,6 +101,27 @@ class Converters(ABC):
         """The function for a field that only the record's rules declare."""
         return self.step(field.type, undeclared.keep_foreign)
 
+    @abstractmethod
+    def entry_step(self, type_: Type, keep_foreign: bool) -> Expression:
+        """The function for a value in `model_extra`. If the type holds no class, the record's constraints check it."""
+
+    def entries_step(self, name: str, shape: Object, keep_foreign: bool) -> Expression:
+        """The function for the dict of a record's unlisted keys. A key goes by the first pattern that holds a class."""
+
+        def step(type_: Type) -> Expression:
+            return self.entry_step(type_, keep_foreign)
+
+        def plan() -> Plan:
+            ordered = tuple(sorted(shape.patterns, key=lambda each: not self.holds_class(each.type)))
+            patterns = pattern_steps(replace(shape, patterns=ordered), step)
+            return Choice(call("each_value", step(shape.extra), "value", "notes", patterns=patterns))
+
+        variant = "with_foreign_fields" if keep_foreign else ""
+        return self.checks.request(self.module, f"{self.verb}_entries_of", Ref(name), plan, variant)
+
+    def has_typed_entries(self, shape: Object) -> bool:
+        return any(map(self.holds_class, parts(replace(shape, fields=()))))
+
     def undeclared_arguments(self, owner: str, undeclared: Undeclared) -> dict[str, Expression | None]:
         """The keywords that tell the runtime what to do with each field that the revision does not declare."""
         steps = {literal(each.key): self.conditional_step(each, undeclared) for each in undeclared.conditional}
@@ -120,8 +141,16 @@ class Converters(ABC):
             "never_foreign": dict_of(steps) if steps else None,
         }
 
-    def record_constraints(self, name: str, shape: Object) -> Expression | None:
-        """The check for all that a record asks beside its fields."""
+    def record_constraints(self, name: str, shape: Object, undeclared: Undeclared) -> Expression | None:
+        """The check for all that a record asks beside its fields, and that `entries_step` does not enforce."""
+        # A never-foreign field may match a pattern too, and is not among the entries.
+        if not undeclared.never_foreign:
+            first = next((each for each in shape.patterns if self.holds_class(each.type)), None)
+            shape = replace(
+                shape,
+                patterns=tuple(replace(each, type=ANYTHING) if each is first else each for each in shape.patterns),
+                extra=ANYTHING if self.holds_class(shape.extra) else shape.extra,
+            )
         if replace(shape, fields=()) == Object():
             return None
         constraints = replace(shape, fields=tuple(Field(key, ANYTHING) for key in shape.by_key))

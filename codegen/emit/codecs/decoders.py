@@ -68,6 +68,8 @@ class Decoders(Converters):
                 _add_default(always, attribute, self._default(attribute) if default else "None")
             if read and field:
                 (always if field.required else optional).append(read)
+        entries = self.entries_step(name, shape, undeclared.keep_foreign) if self.has_typed_entries(shape) else None
+        arguments = self.undeclared_arguments(owner, undeclared) | {"entries": entries}
         return ReadObject(
             owner,
             tuple(always),
@@ -75,14 +77,15 @@ class Decoders(Converters):
             builds=True,
             takes_result_step=self.is_around_result(name),
             later=undeclared.later,
-            other_keys=call(
-                "read_other_keys", "model", "data", "notes", **self.undeclared_arguments(owner, undeclared)
-            ),
-            constraints=self.record_constraints(name, shape),
+            other_keys=call("read_other_keys", "model", "data", "notes", **arguments),
+            constraints=self.record_constraints(name, shape, undeclared),
             constraints_always=bool(
                 shape.rules or shape.min_keys or shape.max_keys is not None or shape.keys != ANYTHING
             ),
         )
+
+    def entry_step(self, type_: Type, keep_foreign: bool) -> Expression:
+        return self.step(type_, keep_foreign) if self.holds_class(type_) else Helper("check_finite")
 
     def conditional_step(self, field: Field, undeclared: Undeclared) -> Expression:
         """Where the rules give the field several types, take the first whose condition holds for the record."""

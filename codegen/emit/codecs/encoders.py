@@ -1,6 +1,7 @@
 """Planning encoders: the functions that write version-free models as plain values that are valid at one revision."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -26,6 +27,10 @@ class Encoders(Converters):
     module = "_encoders"
     verb = "encode"
     wrong_type = "not isinstance(value, {})"
+
+    def __init__(self, decoders: Converters, by_revision: Mapping[str, Converters]) -> None:
+        super().__init__(decoders.checks, decoders.model, decoders.foreign, by_revision)
+        self.decoders = decoders
 
     def plain_step(self, type_: Type) -> Expression:
         if self.resolve(type_) == ANYTHING:
@@ -117,8 +122,11 @@ class Encoders(Converters):
                 writes.append(
                     Write(key, f"fields.get({literal(attributes[key].name)})", run(_CHECK_JSON_VALUE), _NOT_NONE)
                 )
+        # Another revision may have left models in `model_extra`.
+        has_entries = self.model.classes[owner].entries
         arguments = self.undeclared_arguments(owner, undeclared) | {
-            "essential": literal(essential) if essential else None
+            "essential": literal(essential) if essential else None,
+            "entries": self.entries_step(name, shape, undeclared.keep_foreign) if has_entries else None,
         }
         return WriteObject(
             owner,
@@ -128,10 +136,18 @@ class Encoders(Converters):
                 ["model.model_extra", *(_is_set(each) for key, each in attributes.items() if key not in shape.by_key)]
             ),
             call("write_other_keys", "model", "fields", "data", "notes", **arguments),
-            self.record_constraints(name, shape),
+            self.record_constraints(name, shape, undeclared),
             self.is_around_result(name),
             name in self._recursive,
         )
+
+    def entry_step(self, type_: Type, keep_foreign: bool) -> Expression:
+        if not self.holds_class(type_):
+            return Helper("write_plain_entry")
+        steps = self.decoders.step(type_, keep_foreign), self.step(type_, keep_foreign)
+        plan = Choice(call("write_typed_entry", *steps, "value", "notes"))
+        variant = "with_foreign_fields" if keep_foreign else ""
+        return self.checks.request(self.module, "encode_entry", type_, lambda: plan, variant)
 
     @cached_property
     def _recursive(self) -> set[str]:

@@ -15,7 +15,7 @@ from ..codecs.functions import Functions
 from ..foreign import Foreign
 from ..text import literal
 
-_OWN_MODULES = ("._checks", "._protocol")
+_OWN_MODULES = ("._checks", "._decoders", "._protocol")
 
 
 class _Borrowing(Converters):
@@ -43,12 +43,14 @@ def render(extension: Extension) -> dict[str, str]:
     model, functions = extension.model, Functions()
     foreign, checks = Foreign(model), [Checks(view, functions) for view in model.views]
     tables: dict[Module, dict[str, object]] = {}
-    for kind in (_Decoders, _Encoders):
-        by_revision: dict[str, Converters] = {}
-        for each in checks:
-            converters = by_revision[each.view.revision.name] = kind(each, model, foreign, by_revision)
-            converters.extension = extension
-        tables[kind.module] = {name: _steps(by_revision[name], extension) for name in extension.definitions}
+    decoders: dict[str, Converters] = {}
+    encoders: dict[str, Converters] = {}
+    for each in checks:
+        reading = decoders[each.view.revision.name] = _Decoders(each, model, foreign, decoders)
+        writing = encoders[each.view.revision.name] = _Encoders(reading, encoders)
+        reading.extension = writing.extension = extension
+    for module, by_revision in ((Decoders.module, decoders), (Encoders.module, encoders)):
+        tables[module] = {name: _steps(by_revision[name], extension) for name in extension.definitions}
     tables["_checks"] = {}
     return render_modules(functions, tables, model, _from_extension)
 

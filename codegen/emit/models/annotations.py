@@ -56,6 +56,10 @@ class Scope:
     def annotation(self, type_: Type, user: Declaration) -> str:
         return self._union(self._arm(arm, user) for arm in arms(type_, lambda each: each) or [type_])
 
+    def value(self, type_: Type) -> str:
+        """A type as an expression that runs once the module is loaded, and so needs no forward reference."""
+        return self.annotation(type_, Declaration("", type_))
+
     def attribute(self, member: Member, user: Declaration) -> str:
         """The alias is in the annotation, so that type checkers take the attribute's name as the keyword."""
         annotation = self.annotation(member.type if member.is_required_in_frame else member.type_when_read, user)
@@ -81,7 +85,7 @@ class Scope:
             case Anything():
                 return self.helper("Any")
             case Ref(name):
-                return literal(self.declared(name)) if name in self.forward[user.name] else self.declared(name)
+                return literal(self.declared(name)) if name in self.forward.get(user.name, ()) else self.declared(name)
             case Null():
                 return "None"
             case Boolean():

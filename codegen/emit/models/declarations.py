@@ -10,7 +10,7 @@ from typing import TypeAlias
 from ...config import Config
 from ...errors import RevgenError
 from ...model.algebra import union
-from ...model.merged import Alias, Attribute, Class, Model, View
+from ...model.merged import Alias, Attribute, Class, Entry, Model, View
 from ...model.revision import Definition, Revision
 from ...model.types import (
     ANYTHING,
@@ -76,6 +76,7 @@ class Declaration:
     not_inherited: tuple[str, ...] = ()
     """The attributes of its bases that no revision gives this class."""
     is_envelope: bool = False
+    entries: tuple[Entry, ...] = ()
 
     @property
     def members(self) -> tuple[Member, ...]:
@@ -88,6 +89,7 @@ class Declaration:
     @cached_property
     def leaves(self) -> list[Type]:
         types = [each.type for each in self.body] if isinstance(self.body, tuple) else [self.body]
+        types += [each.type for each in self.entries]
         return [leaf for type_ in types for leaf in _leaves(type_)]
 
     @cached_property
@@ -144,6 +146,7 @@ def version_free_declarations(model: Model, config: Config) -> Declarations:
             synonyms=synonyms,
             not_inherited=tuple(sorted(inherited - members.keys())),
             is_envelope=source.name in envelope_classes(model).values(),
+            entries=tuple(replace(each, type=_widen(each.type, resolve)) for each in source.entries),
         )
 
     return _by_name([*map(declare, model.classes.values()), *map(declare, model.aliases.values())], config)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from pydantic import model_validator
 
 from .dumping import UNKNOWN_KEYS
+from .entries import type_entries
 from .internals import for_hand_building, validate_into
 from .layout import Layout
 from .messages import validate_message
@@ -82,6 +83,8 @@ class Model(Record):
             if context is _BY_HAND and (twice := layout.keys.keys() & self.model_extra.keys()):
                 raise TypeError(f"{layout.name}.{min(twice)} is given twice, by its attribute and by its wire key")
             restore_unknown_keys(self)
+            if hasattr(type(self), "__entry_types__"):
+                type_entries(self, context, by_name=context is _BY_HAND)
         for name in layout.flags:
             if isinstance(value := self.__dict__.get(name), dict):
                 vars(self)[name] = Flag(value)

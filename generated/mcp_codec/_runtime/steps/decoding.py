@@ -22,11 +22,13 @@ def read_other_keys(
     later: tuple[str, ...] = (),
     retired: tuple[str, ...] = (),
     never_foreign: Mapping[str, Step] = {},
+    entries: Step | None = None,
 ) -> None:
     """Deal with the keys that a decoder left.
 
     A null for an optional field is tolerated, and a never-foreign field that this revision does not declare is decoded
-    if it can be. The decoder has dropped the later fields. All else is kept as an unknown key.
+    if it can be. The decoder has dropped the later fields. All else is kept in `model_extra`: as it is, or as the step
+    `entries` makes it, which takes those keys as one dict.
     """
     attributes, unknown = model.__layout__.attributes, model.model_extra
     for key, value in data.items():
@@ -39,7 +41,10 @@ def read_other_keys(
         elif value is None and key not in later and name not in model.model_fields_set:
             tolerate(data, key, notes, "null is not allowed here")
     if unknown:
-        check_finite(unknown, notes)
+        if entries:
+            unknown.update(entries(unknown, notes))
+        else:
+            check_finite(unknown, notes)
         if notes.added_fields:
             notes.added_fields.read(model, data, notes)
 
