@@ -9,6 +9,7 @@ CLOSED = {"additionalProperties": False}
 PLACES = {
     "pattern": {"patternProperties": {"^[0-9]+$": ref("Reply"), "^x-": {}}} | CLOSED,
     "additional": {"patternProperties": {"^x-": {}}, "additionalProperties": ref("Reply")},
+    "unevaluated": {"allOf": [{"patternProperties": {"^x-": {}}}], "unevaluatedProperties": ref("Reply")},
     "two patterns": {"patternProperties": {"^.0": {"minProperties": 1}, "^[0-9]+$": ref("Reply")}},
 }
 

@@ -66,6 +66,35 @@ def test_an_enum_of_one_value_that_grows_splits_no_arm(tmp_path, grown):
     assert_translates(package, {"type": "leave", "why": "quit"})
 
 
+ACTIONS = ("uses", "run", "wait")
+
+
+def excluding_arm(key, spelling):
+    fields = dict.fromkeys(("name", *ACTIONS), TEXT)
+    others = [each for each in ACTIONS if each != key]
+    by_not = {"properties": fields, "required": [key], "not": {"anyOf": requiring(*others)}}
+    return {
+        "not": by_not | {"type": "object"},
+        "not, without a type": by_not,
+        "not, or null": by_not | {"type": ["object", "null"]},
+        "false": optional(**fields | dict.fromkeys(others, False)) | {"required": [key]},
+        "not anything": optional(**fields | {each: {"not": {}} for each in others}) | {"required": [key]},
+    }[spelling]
+
+
+@pytest.mark.parametrize("keyword", ["oneOf", "anyOf"])
+@pytest.mark.parametrize("spelling", ["not", "not, without a type", "not, or null", "false", "not anything"])
+def test_arms_that_differ_in_the_keys_that_they_forbid_are_one_class(tmp_path, keyword, spelling):
+    schema = optional(step=ref("Step")) | {"$defs": {"Step": {keyword: [excluding_arm(k, spelling) for k in ACTIONS]}}}
+    package = build_package(tmp_path, {"1": schema}, "surfaces = false")
+    assert classes(package) == ["Document", "Step"]
+    codec = package.Codec("1", strict=True)
+    assert codec.dump(package.types.Document(step=package.types.Step(run="make"))) == {"step": {"run": "make"}}
+    for step in ({}, {"run": "a", "uses": "b"}, {"run": 5}, None, 5):
+        with pytest.raises(package.ProtocolError):
+            codec.load("Document", {"step": step})
+
+
 def test_arms_that_differ_in_their_required_keys_are_one_class(tmp_path):
     def step(*keys):
         return record("name", *keys) | {"oneOf": requiring(*keys)} | CLOSED

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..model.algebra import refine, union
-from ..model.types import ANYTHING, Also, Anything, Enum, ExactlyOne, Field, Object, Ref, Refined, Type
+from ..model.types import ANYTHING, NOTHING, Also, Anything, Enum, ExactlyOne, Field, Not, Object, Ref, Refined, Type
 from ..model.walk import Resolve, arms, parts, reachable
 
 _FRAME_KEYS = frozenset({"method", "result", "error"})
@@ -19,19 +19,26 @@ class Choices:
         self._frame_keys = _FRAME_KEYS if has_methods else frozenset()
 
     def of(self, options: Sequence[Type], *, counted: bool) -> Type:
-        """Return the union of the options, with one record for those that differ only in which keys they require.
+        """Return the union of the options, with one record for those that differ only in required or forbidden keys.
 
         With `counted`, a value must be of exactly one option.
         """
-        groups: dict[Type, list[Object]] = defaultdict(list)
         found = arms(union(options), lambda each: each)
+        records, others = dict[Type, Object](), dict[Type, Type]()
         for arm in found:
-            if isinstance(arm, Object) and self._frame_keys.isdisjoint(arm.by_key):
-                groups[_without_requirements(arm)].append(arm)
+            record, others[arm] = _record_and_rest(arm)
+            if isinstance(record, Object) and self._frame_keys.isdisjoint(record.by_key):
+                records[arm] = record
+        allowed = {f.key: f for shape in reversed(records.values()) for f in shape.fields if not _is_forbidden(f)}
+        groups: dict[Type, dict[Type, Object]] = defaultdict(dict)
+        for arm, record in records.items():
+            shape = _forbidding_by_rule(record, allowed)
+            groups[_without_requirements(shape)][arm] = shape
         merged: dict[Type, Type] = {}
         for group in groups.values():
-            if group[1:]:
-                merged |= dict.fromkeys(group, _one_record(group, counted))
+            if len(group) > 1:
+                record = _one_record(list(group.values()), counted)
+                merged |= {arm: union([record, others[arm]]) for arm in group}
         return refine(union(merged.get(arm, arm) for arm in found), [ExactlyOne(tuple(options))] if counted else [])
 
     def beside_properties(self, types: Sequence[Type], *, is_root: bool) -> list[Type]:
@@ -88,6 +95,29 @@ class Choices:
                 # Counting the arms checks them too.
                 return refine(base, type_.rules)
         return refine(base, [Also(type_)])
+
+
+def _record_and_rest(arm: Type) -> tuple[Type, Type]:
+    """Split an arm that allows other values beside its record. Its rules then stand around them all."""
+    if isinstance(arm, Refined):
+        members = arms(arm.base, lambda each: each)
+        if len(records := [each for each in members if isinstance(each, Object) and each.fields]) == 1:
+            rest = union(each for each in members if each not in records)
+            return refine(records[0], arm.rules), refine(rest, arm.rules)
+    return arm, NOTHING
+
+
+def _is_forbidden(field: Field) -> bool:
+    """Whether the key's schema is `false`, or `{"not": {}}`."""
+    return field.type == NOTHING or (isinstance(field.type, Object | Refined) and Not(ANYTHING) in field.type.rules)
+
+
+def _forbidding_by_rule(shape: Object, allowed: Mapping[str, Field]) -> Object:
+    """The same values, but each key that the record forbids has the type that another arm allows, and a rule."""
+    forbidden = [each.key for each in shape.fields if _is_forbidden(each) and not each.required and each.key in allowed]
+    fields = (replace(allowed[each.key], required=False) if each.key in forbidden else each for each in shape.fields)
+    rules = (Not(Object((Field(key, ANYTHING, required=True),))) for key in forbidden)
+    return replace(shape, fields=tuple(fields), rules=(*shape.rules, *rules))
 
 
 def _without_requirements(shape: Object) -> Object:

@@ -28,7 +28,7 @@ from ..model.types import (
     Union,
     json_text,
 )
-from ..model.walk import UNCONSTRAINED, Resolve
+from ..model.walk import UNCONSTRAINED, Resolve, kinds
 from .choices import Choices
 from .disjointness import Disjointness
 from .openapi import discriminated, is_nullable
@@ -123,7 +123,25 @@ class Reader:
         if node.has("oneOf"):
             options = self._options(node, "oneOf")
             yield self._choices.of(options, counted=not self._disjointness.all_disjoint(options))
-        yield refine(ANYTHING, self._rules(node))
+        rules = list(self._rules(node))
+        entries = {rule: found for rule in rules if (found := self._as_entries(rule))}
+        yield from entries.values()
+        yield refine(ANYTHING, (rule for rule in rules if rule not in entries))
+
+    def _as_entries(self, rule: Rule) -> Type | None:
+        """Where no condition decides what is evaluated, `unevaluatedProperties` is `additionalProperties`.
+
+        A rule has no classes, so one whose values may hold records is given in that form.
+        """
+        if not isinstance(rule, Unevaluated) or rule.of != "object":
+            return None
+        is_fixed = not any(cover.when or cover.everything for cover in rule.covers)
+        if not is_fixed or kinds(rule.type, self._resolve).isdisjoint({"object", "array"}):
+            return None
+        keys = sorted({key for cover in rule.covers for key in cover.keys})
+        regexes = sorted({regex for cover in rule.covers for regex in cover.patterns})
+        fields, patterns = (Field(key, ANYTHING) for key in keys), (Pattern(regex, ANYTHING) for regex in regexes)
+        return union((UNCONSTRAINED | {"object": Object(tuple(fields), tuple(patterns), rule.type)}).values())
 
     def _options(self, node: Subschema, keyword: str) -> tuple[Type, ...]:
         return discriminated(node, keyword, [*map(self.read, node.each(keyword))], self._resolve)

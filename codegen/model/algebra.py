@@ -234,8 +234,16 @@ class Algebra:
         matching = [each.type for each in shape.patterns if matches(each.regex, key)]
         return Field(key, self.intersect_all(matching) if matching else shape.extra)
 
+    def _patterns_beside(self, shape: Object, other: Object) -> tuple[Pattern, ...] | None:
+        """An object's patterns with the `extra` of another applied, or None if it is unclear which keys that covers."""
+        if not other.patterns:
+            return tuple(Pattern(each.regex, self.intersect(each.type, other.extra)) for each in shape.patterns)
+        are_shared = {each.regex for each in shape.patterns} <= {each.regex for each in other.patterns}
+        return shape.patterns if are_shared or other.extra == ANYTHING else None
+
     def _merge_objects(self, first: Object, second: Object) -> Type:
-        if first.patterns and second.patterns and (first.extra, second.extra) != (ANYTHING, ANYTHING):
+        own, others = self._patterns_beside(first, second), self._patterns_beside(second, first)
+        if own is None or others is None:
             return refine(first, [Also(second)])
         fields = []
         for key in sorted(first.by_key | second.by_key):
@@ -254,10 +262,7 @@ class Algebra:
             fields.append(field)
         return Object(
             fields=tuple(fields),
-            patterns=_without_repeats(
-                tuple(Pattern(each.regex, self.intersect(each.type, second.extra)) for each in first.patterns),
-                tuple(Pattern(each.regex, self.intersect(each.type, first.extra)) for each in second.patterns),
-            ),
+            patterns=_without_repeats(own, others),
             extra=self.intersect(first.extra, second.extra),
             keys=self.intersect(first.keys, second.keys),
             min_keys=max(first.min_keys, second.min_keys),
