@@ -90,3 +90,24 @@ def test_entries_in_lists_pass_to_and_from_a_revision_that_does_not_type_them(tm
     assert package.Codec("1").dump(document := package.types.Document(**value)) == value
     assert document.model_extra["trees"][0].model_extra["left"].name == "b"
     assert not lint_findings(package)
+
+
+def test_a_map_that_also_allows_any_value_is_written_after_it_is_reloaded_or_built_by_hand(tmp_path):
+    def document(*keys):
+        return record(paths={"type": "object", "patternProperties": {"^/": record(*keys), "^x-": {}}} | CLOSED)
+
+    package = build_package(tmp_path, {"1": document("get"), "2": document("get", "trace")}, "surfaces = false")
+    codec, value = package.Codec("1"), {"paths": {"/a": {"get": "a"}, "x-own": {"trace": None}}}
+    loaded = codec.load("Document", value)
+    assert codec.dump(package.types.Document.model_validate_json(loaded.model_dump_json())) == value
+    loaded.paths["/b"] = {"get": None, "trace": "t"}
+    assert codec.dump(loaded) == {"paths": value["paths"] | {"/b": {}}}
+
+
+def test_an_essential_field_in_a_plain_entry_is_not_left_out(tmp_path):
+    schemas = {"1": schema(PLACES["pattern"], record("note")), "2": schema(PLACES["pattern"], record("note", "since"))}
+    package = build_package(tmp_path, schemas, 'surfaces = false\n[[fields]]\nat = ["Reply.since"]\nessential = true')
+    document = package.types.Document()
+    document.model_extra["200"] = {"since": "May"}
+    with pytest.raises(package.ProtocolError, match=r"/200: leaving out Reply\.since"):
+        package.Codec("1").dump(document)

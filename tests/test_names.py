@@ -257,3 +257,12 @@ def test_only_a_plain_plural_is_made_singular():
     assert list(map(singular, plurals)) == expected
     others = ["Status", "Address", "Analysis", "Series", "Data", "Os", "Alias"]
     assert list(map(singular, others)) == others
+
+
+def test_records_that_hold_each_other_are_not_named_after_each_other():
+    patterns = {
+        "^a": {"properties": {"a": {"type": "object"}}, "unevaluatedProperties": {"dependentRequired": {"c": []}}},
+        "b$": {"additionalProperties": {"oneOf": [{}, ref("Node")]}},
+    }
+    model = aligned({"$defs": {"Node": {"properties": {"ab": {}}, "patternProperties": patterns}}})
+    assert [each.key for each in model.classes["Node"].attributes] == ["ab"]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from ...model.revision import Definition
@@ -37,7 +38,23 @@ def steps_to_records(definitions: Mapping[str, Definition]) -> dict[str, Step]:
         is_elsewhere = definitions[step.holder].pointer != definitions[record].pointer
         return is_elsewhere, not record.startswith(step.holder), len(step.holder)
 
-    return {record: min(steps, key=lambda step: distance(record, step)) for record, steps in found.items()}
+    return _without_cycles({name: sorted(steps, key=partial(distance, name)) for name, steps in found.items()})
+
+
+def _without_cycles(options: Mapping[str, list[Step]]) -> dict[str, Step]:
+    """Choose each record's first step, or a later one where records would otherwise be named after each other."""
+    chosen: dict[str, Step] = {}
+
+    def leads_out(step: Step) -> bool:
+        return step.holder in chosen or step.holder not in options
+
+    while waiting := [name for name in options if name not in chosen]:
+        ready = [(name, options[name][0]) for name in waiting if leads_out(options[name][0])]
+        ready = ready or [(name, step) for name in waiting for step in options[name] if leads_out(step)][:1]
+        if not ready:
+            break
+        chosen.update(ready)
+    return {name: chosen[name] for name in options if name in chosen}
 
 
 def _inside(type_: Type, step: Step, definitions: Mapping[str, Definition]) -> Iterator[tuple[str, Step]]:

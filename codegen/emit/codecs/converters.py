@@ -95,11 +95,15 @@ class Converters(ABC):
             return run(self.flag_step(field.type))
         if policy.opaque or not self.holds_class(field.type):
             return self.plain_result(field.type, policy.opaque)
-        return run(self.step(field.type, keep_foreign or policy.never_foreign))
+        return run(self.member_step(field.type, keep_foreign or policy.never_foreign))
+
+    def member_step(self, type_: Type, keep_foreign: bool) -> Expression:
+        """The function for what a field, a list or a map holds."""
+        return self.step(type_, keep_foreign)
 
     def conditional_step(self, field: Field, undeclared: Undeclared) -> Expression:
         """The function for a field that only the record's rules declare."""
-        return self.step(field.type, undeclared.keep_foreign)
+        return self.member_step(field.type, undeclared.keep_foreign)
 
     @abstractmethod
     def entry_step(self, type_: Type, keep_foreign: bool) -> Expression:
@@ -158,7 +162,7 @@ class Converters(ABC):
 
     def _plan(self, type_: Type, keep_foreign: bool) -> Plan:
         def step(inner: Type) -> Expression:
-            return self.step(inner, keep_foreign)
+            return self.member_step(inner, keep_foreign)
 
         if isinstance(type_, Ref) and type_.name in self.view.classes:
             return self.record(type_.name, keep_foreign)
@@ -183,7 +187,10 @@ class Converters(ABC):
                     shape if shape.fields or shape.patterns[1:] else replace(shape, extra=ANYTHING, patterns=())
                 )
             case Refined(base):
-                plan, constraints = Container(None, "", run(step(base))), replace(shape, base=ANYTHING)
+                plan, constraints = (
+                    Container(None, "", run(self.step(base, keep_foreign))),
+                    replace(shape, base=ANYTHING),
+                )
             case _:
                 return self.union(shape, keep_foreign)
         if constraints in (Array(), Object()):

@@ -1,7 +1,7 @@
 """Planning encoders: the functions that write version-free models as plain values that are valid at one revision."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -9,13 +9,27 @@ from ...from_runtime import either
 from ...model.algebra import Algebra, union
 from ...model.defaults import constant, filling
 from ...model.merged import Attribute
-from ...model.types import ANYTHING, Boolean, Enum, Field, Null, Number, Object, String, Type, json_text
-from ...model.walk import arms, kinds, mentions
+from ...model.types import (
+    ANYTHING,
+    Array,
+    Boolean,
+    Enum,
+    Field,
+    Null,
+    Number,
+    Object,
+    Ref,
+    String,
+    Type,
+    Union,
+    json_text,
+)
+from ...model.walk import arms, kinds, mentions, parts, reachable
 from ..foreign import shape_of
 from ..models.order import cycles
 from ..text import literal
 from .converters import Converters
-from .expressions import AS_IS, Conditional, Expression, Helper, Template, all_of, any_of, call, run
+from .expressions import AS_IS, Conditional, Expression, Helper, Template, all_of, any_of, call, run, tuple_of
 from .plans import Choice, Plan, Write, WriteObject
 from .scalars import expected, inline_test
 
@@ -143,11 +157,50 @@ class Encoders(Converters):
 
     def entry_step(self, type_: Type, keep_foreign: bool) -> Expression:
         if not self.holds_class(type_):
-            return Helper("write_plain_entry")
+            return Helper("write_as_plain")
+        return self._model_or_plain_step(type_, keep_foreign)
+
+    def member_step(self, type_: Type, keep_foreign: bool) -> Expression:
+        is_container = isinstance(self.resolve(type_), Array | Object) and not self.view.class_of(type_)
+        if type_ in self._may_be_plain and self.holds_class(type_) and not is_container:
+            return self._model_or_plain_step(type_, keep_foreign)
+        return self.step(type_, keep_foreign)
+
+    @cached_property
+    def _may_be_plain(self) -> Container[Type]:
+        """The types in each field whose attribute takes a dict where this revision has a record."""
+
+        def inside_attribute(type_: Type) -> Iterable[Type]:
+            alias = self.model.aliases.get(type_.name) if isinstance(type_, Ref) else None
+            return [alias.type] if alias else parts(type_)
+
+        def takes_dict(type_: Type) -> bool:
+            has_map = isinstance(type_, Union) and any(isinstance(arm, Object) for arm in type_.arms)
+            return has_map or type_ == ANYTHING
+
+        found = []
+        for name, owner in self.view.classes.items():
+            types = {each.key: each.type for each in self.model.classes[owner].attributes}
+            for field in (*shape_of(self.view, name).fields, *self.view.conditional[name]):
+                is_typed = self.holds_class(field.type) and not self.view.policy(owner, field.key).opaque
+                if (
+                    is_typed
+                    and field.key in types
+                    and any(map(takes_dict, reachable([types[field.key]], inside_attribute)))
+                ):
+                    found.append(field.type)
+        return reachable(found, lambda each: () if self.view.class_of(each) else parts(self.resolve(each)))
+
+    @cached_property
+    def _essential(self) -> Expression | None:
+        places = sorted(place for place, policy in self.view.policies.items() if policy.essential)
+        return tuple_of(map(literal, places)) if places else None
+
+    def _model_or_plain_step(self, type_: Type, keep_foreign: bool) -> Expression:
         steps = self.decoders.step(type_, keep_foreign), self.step(type_, keep_foreign)
-        plan = Choice(call("write_typed_entry", *steps, "value", "notes"))
+        plan = Choice(call("write_model_or_plain", *steps, "value", "notes", essential=self._essential))
         variant = "with_foreign_fields" if keep_foreign else ""
-        return self.checks.request(self.module, "encode_entry", type_, lambda: plan, variant)
+        return self.checks.request(self.module, "encode_model_or_plain", type_, lambda: plan, variant)
 
     @cached_property
     def _recursive(self) -> set[str]:

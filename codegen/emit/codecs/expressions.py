@@ -45,7 +45,7 @@ _IMPORTED_FROM = {
         "tolerate",
     ],
     "._runtime.steps.encoding": ["LARGE_INTEGER", "note_null", "write_other_keys"],
-    "._runtime.steps.entries": ["write_plain_entry", "write_typed_entry"],
+    "._runtime.steps.model_or_plain": ["write_as_plain", "write_model_or_plain"],
     "._runtime.steps.trials": ["any_arm", "best_arm", "closest_arm", "is_valid"],
     "._runtime.steps.versions": ["write_version"],
     "typing": ["Any"],
