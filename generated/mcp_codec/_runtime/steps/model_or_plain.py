@@ -16,9 +16,20 @@ from ..notes import Notes, Step
 from .budget import check_json_value
 
 
-def write_model_or_plain(decode: Step, encode: Step, value: Any, notes: Notes) -> Any:
-    """Write a value for which this revision has classes. Plain JSON is read first, so the same rules hold for it."""
-    return encode(value if _holds_model(value) else decode(check_json_value(value, notes), notes), notes)
+def write_model_or_plain(
+    decode: Step, encode: Step, value: Any, notes: Notes, essential: tuple[tuple[str, str], ...] = ()
+) -> Any:
+    """Write a value for which this revision has classes. Plain JSON is read first, so the same rules hold for it.
+
+    `essential` has the class and key of each field that may not be left out.
+    """
+    if not _holds_model(value):
+        first_note = len(notes)
+        value = decode(check_json_value(value, notes), notes)
+        for note in notes[first_note:]:
+            if (note.owner, note.key) in essential:
+                raise Fault(f"leaving out {note.owner}.{note.key} would change the meaning")
+    return encode(value, notes)
 
 
 def write_as_plain(value: Any, notes: Notes) -> Any:
