@@ -111,3 +111,12 @@ def test_an_essential_field_in_a_plain_entry_is_not_left_out(tmp_path):
     document.model_extra["200"] = {"since": "May"}
     with pytest.raises(package.ProtocolError, match=r"/200: leaving out Reply\.since"):
         package.Codec("1").dump(document)
+
+
+def test_a_dict_that_lacks_the_key_of_a_condition_is_validated_as_the_else_record(tmp_path):
+    either = {"if": {"required": ["target"]}, "then": ref("Link"), "else": ref("Reply")}
+    definitions = {"Link": record("target", "note"), "Reply": record("note", "text")}
+    document = record("title") | {"additionalProperties": either, "$defs": definitions}
+    package = build_package(tmp_path, {"1": document}, "surfaces = false")
+    value = {"200": {"note": "a"}, "404": {"note": "b", "target": "c"}}
+    assert package.types.Document(**value) == package.Codec("1").load("Document", value)

@@ -127,7 +127,9 @@ class Conditions:
             if isinstance(rule, If) and ANYTHING not in (rule.then, rule.otherwise):
                 then, otherwise = self._as_union(rule.then), self._as_union(rule.otherwise)
                 if any(each.fields for each in self._shapes([then, otherwise])):
-                    chosen = [refine(then, [Also(rule.condition)]), refine(otherwise, [Not(rule.condition)])]
+                    # Of two classes that fit a dict equally well, pydantic takes the first. A dict that has the key
+                    # which the condition asks for fits `then` better.
+                    chosen = [refine(otherwise, [Not(rule.condition)]), refine(then, [Also(rule.condition)])]
                     others = [each for each in type_.rules if each is not rule]
                     return refine(union(chosen), others + ([] if base == ANYTHING else [Also(base)]))
         return type_
