@@ -35,12 +35,18 @@ def accepts(adapter, value):
     return verdict
 
 
+def with_a_definition(schema):
+    """The same constraints. A file that allows every value and defines nothing is refused as no schema."""
+    return {"$defs": {"Value": True}} | (schema if isinstance(schema, dict) else {"allOf": [schema]})
+
+
 def test_surfaces_give_no_wrong_verdict_on_the_suite(data, tmp_path):
     judged, refused, wrong = 0, 0, []
     for file in sorted((data / "json-schema-suite/draft2020-12").glob("*.json")):
         for index, group in enumerate(json.loads(file.read_text(encoding="utf-8"))):
+            schema = with_a_definition(group["schema"])
             try:
-                adapter = TypeAdapter(surface_of(tmp_path / f"{file.stem}{index}", group["schema"]).Document)
+                adapter = TypeAdapter(surface_of(tmp_path / f"{file.stem}{index}", schema).Document)
             except RevgenError:
                 refused += len(group["tests"])
                 continue
