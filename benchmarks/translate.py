@@ -14,6 +14,8 @@ from .harness.frames import Frame, codec_for, large, traffic
 from .harness.peers import Work, all_of, ours
 
 BOTH, TRANSLATE, DECODE = "decode + encode", "translate", "decode"
+HANDSHAKE = 3
+"""The frames that open a session, which may not be repeated."""
 
 
 def run() -> Iterator[Row]:
@@ -92,12 +94,13 @@ def _checks() -> Iterator[Row]:
     records = session(REVISIONS[-2])
     with tempfile.TemporaryDirectory() as folder:
         for form, items in (("records", records), ("plain frames", [each["frame"] for each in records])):
-            block = "".join(json.dumps(item) + "\n" for item in items)
+            lines = [json.dumps(item) + "\n" for item in items]
             for repeats in (1, 300, 3000):
                 file = Path(folder, "transcript.jsonl")
-                file.write_text(block * repeats)
+                written = lines[:HANDSHAKE] + lines[HANDSHAKE:] * repeats
+                file.write_text("".join(written))
                 command = [sys.executable, "-m", "revgen", "check", "-c", ROOT / "spec/mcp/revgen.toml", file]
                 usage = race_commands({"check": command}, rounds=2)["check"]
-                work = f"check, {len(items) * repeats:,} {form}"
+                work = f"check, {len(written):,} {form}"
                 yield Row(f"{work}: whole process", {"check": usage.cpu})
                 yield Row(f"{work}: peak memory", {"check": usage.peak_bytes}, unit="bytes")
