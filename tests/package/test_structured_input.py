@@ -6,6 +6,7 @@ import datetime as dt
 import enum
 import functools
 import json
+import random
 import re
 from collections.abc import Iterable
 from dataclasses import InitVar, dataclass, field
@@ -16,9 +17,9 @@ from uuid import UUID
 
 import pytest
 from jsonschema import Draft202012Validator
-from pydantic import AfterValidator, BaseModel, Field, NaiveDatetime, StringConstraints, model_validator
+from pydantic import AfterValidator, BaseModel, Field, NaiveDatetime, StringConstraints, TypeAdapter, model_validator
 
-from mcp_codec import Connection, ProtocolError
+from mcp_codec import Connection, ProtocolError, http, types
 from mcp_codec.structured import ToolInput
 
 if TYPE_CHECKING:
@@ -228,6 +229,9 @@ def with_key(mode: Service.Mode, key: str): ...
         functools.cache(Service().method),
         functools.partial(with_key, key="secret"),
         functools.partial(Service().method),
+        functools.update_wrapper(functools.partial(with_key, key="secret"), with_key),
+        functools.update_wrapper(functools.partial(Service.method, Service()), Service.method),
+        functools.partial(functools.cache(functools.partial(with_key, key="secret"))),
     ],
 )
 def test_any_callable_gives_the_parameters_that_are_not_bound(function):
@@ -317,3 +321,126 @@ def test_an_integer_that_no_float_holds_is_refused_for_a_float(sign):
 
     assert ToolInput(tool).arguments({"size": sign * 10**300, "count": 10**400})["count"] == 10**400
     assert refusal(ToolInput(tool), {"size": sign * 10**400}).pointer == "/arguments/size"
+
+
+@pytest.mark.parametrize("raw", [[["x", 1]], "ab", 5])
+def test_arguments_that_are_no_object_are_refused(raw):
+    assert refusal(taking(int), raw).pointer == "/arguments"
+
+
+HEADER = Field(json_schema_extra={"x-mcp-header": "Unit"})
+
+
+@pytest.mark.parametrize(
+    "hint",
+    [Annotated[Unit, HEADER], Annotated[Unit | None, HEADER], Annotated[Unit, HEADER] | None],
+)
+def test_an_optional_or_enum_parameter_can_be_a_header(hint):
+    def tool(unit=None): ...
+
+    tool.__annotations__["unit"] = hint
+    parameters = ToolInput(tool)
+    assert parameters.schema["properties"]["unit"]["type"] == "string"
+    assert http.parameter_headers(types.Tool(name="a", input_schema=parameters.schema)) == {"Mcp-Param-Unit": ("unit",)}
+    assert parameters.arguments({"unit": "m"}) == {"unit": Unit.METRE}
+    assert parameters.arguments({}) == {"unit": None}
+    assert refusal(parameters, {"unit": "mile"}).pointer == "/arguments/unit"
+
+
+READS = []
+
+
+class Term(BaseModel):
+    terms: list[Sum | Product | int] = []
+    day: dt.date | None = None
+
+    @model_validator(mode="after")
+    def is_counted(self):
+        READS.append(None)
+        if len(READS) > 20_000:
+            pytest.fail("the value is read too often")
+        if 13 in self.terms:
+            raise ValueError("13 is unlucky")
+        for each in self.terms:
+            if isinstance(each, Term):
+                each._parent = type(self)
+        return self
+
+    _parent: Any = None
+
+
+class Sum(Term):
+    offset: int = 0
+
+
+class Product(Term):
+    factor: int = 1
+
+
+def nested(innermost, depth):
+    return functools.reduce(lambda inner, _: {"terms": [inner], "offset": 1}, range(depth), innermost)
+
+
+def test_a_deep_value_of_an_untagged_recursive_union_is_not_read_exponentially_often():
+    READS.clear()
+    term = taking(Sum | Product).arguments({"x": nested(1, 50)})["x"]
+    for _ in range(49):
+        [term] = term.terms
+        assert (type(term), term._parent) == (Sum, Sum)
+    assert term.terms == [1]
+
+
+def test_a_deep_error_in_an_untagged_recursive_union_is_named():
+    error = refusal(taking(Sum | Product), {"x": nested(13, 50)})
+    assert str(error) == "/arguments/x" + "/terms/0" * 49 + ": 13 is unlucky"
+
+
+def test_a_recursive_union_takes_the_arms_that_pydantic_does():
+    chance, tool, adapter = random.Random(14), taking(Sum | Product), TypeAdapter(Sum | Product)
+
+    def term(depth):
+        fields = dict(chance.sample([("offset", 2), ("factor", 3), ("day", "2026-01-02")], chance.randrange(4)))
+        return fields | {"terms": [chance.choice([term(depth - 1), 1]) for _ in range(2 if depth else 0)]}
+
+    for _ in range(50):
+        READS.clear()
+        value = term(3)
+        assert tool.arguments({"x": value})["x"] == adapter.validate_json(json.dumps(value))
+
+
+class Metres(BaseModel):
+    inner: Metres | Centimetres | None = None
+    length: int
+
+    @model_validator(mode="before")
+    @classmethod
+    def from_centimetres(cls, fields):
+        fields["length"] //= 100
+        return fields
+
+
+class Centimetres(BaseModel):
+    inner: Metres | Centimetres | None = None
+    length: int
+    exact: bool
+
+
+def test_what_the_validator_of_one_arm_edits_does_not_reach_another():
+    given = taking(Metres | Centimetres).arguments({"x": {"length": 900, "exact": True, "inner": {"length": 700}}})["x"]
+    assert (type(given), given.length, type(given.inner), given.inner.length) == (Centimetres, 900, Metres, 7)
+
+
+class Link(BaseModel):
+    inner: Link | LastLink | None = None
+
+    def __init__(self, **fields):
+        super().__init__(**fields)
+
+
+class LastLink(Link):
+    name: str
+
+
+def test_a_value_that_is_too_deep_for_python_is_refused():
+    value = functools.reduce(lambda inner, _: {"inner": inner}, range(195), {})
+    assert str(refusal(taking(Link), {"x": value})) == "/arguments: is nested too deeply"

@@ -6,6 +6,7 @@ import inspect
 import re
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import nullcontext
 from functools import partial, reduce
 from typing import Annotated, Any, cast
 
@@ -17,10 +18,11 @@ from pydantic_core import SchemaValidator, ValidationError, from_json, to_json
 from .._runtime.errors import INVALID_PARAMS, ProtocolError
 from .._runtime.faults import Fault, pointer
 from ._annotations import core_schema_for
-from ._check import Checker, json_text
+from ._check import Checker, json_text, resolved
 from ._errors import explained, printable
 from ._nodes import TEMPORAL, VALIDATORS, Node, definitions_of, descendants
 from ._read import reader
+from ._recursion import noting_choices, rereads
 from ._schema import input_schema
 
 _UNEVALUATED: dict[str, Any] = {}
@@ -50,8 +52,10 @@ class ToolInput:
             parameters.__module__, parameters.__qualname__ = definition.__module__, definition.__qualname__
             names = {**_names_around(definition), **(namespace or {})}
             core = core_schema_for(parameters, names, sys._getframe(1), is_input=True)
-            self._schema = input_schema(core) | {"additionalProperties": False}
+            self._schema: dict[str, Any] = input_schema(core) | {"additionalProperties": False}
             del self._schema["title"]
+            for key, each in self._schema["properties"].items():
+                self._schema["properties"][key] = _fit_for_header(each, self._schema.get("$defs", {}))
             self._read = Input(core, self._schema, "arguments").read
 
     def __repr__(self) -> str:
@@ -67,6 +71,8 @@ class ToolInput:
 
         Raises `ProtocolError` with the code -32602, and a message that names the field and is meant for the client.
         """
+        if not isinstance(raw, Mapping | None):
+            raise invalid(f"expected an object, got {type(raw).__name__}", "arguments")
         return cast("dict[str, Any]", self._read({} if raw is None else dict(raw)))
 
 
@@ -75,9 +81,11 @@ class Input:
 
     def __init__(self, core: Any, schema: dict[str, Any], key: str) -> None:
         self._checker, self._key = Checker(schema, is_input=True), key
-        if any(map(_needs_rewriting, descendants(core))):
+        definitions = definitions_of(core)
+        self._rereads = any(rereads(each, definitions) for each in descendants(core))
+        if self._rereads or any(map(_needs_rewriting, descendants(core))):
             root = core["schema"] if core["type"] == "definitions" else core
-            self._validator = reader(root, definitions_of(core), None, is_input=True)
+            self._validator = reader(root, definitions, None, is_input=True)
         else:
             self._validator = SchemaValidator(core)
 
@@ -86,9 +94,12 @@ class Input:
             text = json_text(value)
             self._checker.check(value)
             # The schema has checked the JSON types, and it allows `5.0` for an integer.
-            return self._validator.validate_json(text, strict=False)
+            with noting_choices() if self._rereads else nullcontext():
+                return self._validator.validate_json(text, strict=False)
         except Fault as fault:
             raise invalid(fault.text, self._key, *fault.path) from None
+        except RecursionError:
+            raise invalid("is nested too deeply", self._key) from None
         except ValidationError as error:
             first = max(error.errors(include_url=False, include_input=False), key=lambda each: len(each["loc"]))
             cause = first.get("ctx", {}).get("error")
@@ -117,6 +128,15 @@ def _needs_rewriting(node: Node) -> bool:
     return node["type"] == "generator" or "python-re" in engines or isinstance(node.get("pattern"), re.Pattern)
 
 
+def _fit_for_header(parameter: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """Clients drop a tool unless a parameter with `x-mcp-header` states one type, with no `$ref` and no `null`."""
+    arms = [arm for arm in parameter.get("anyOf", [parameter]) if arm.get("type") != "null"]
+    if len(arms) != 1 or "x-mcp-header" not in arms[0] | parameter:
+        return parameter
+    whole = resolved(arms[0], definitions) | parameter
+    return {key: each for key, each in whole.items() if key not in ("anyOf", "$ref") and each is not None}
+
+
 def _definition(function: Any) -> Any:
     """The function or class whose source has the annotations."""
     function = inspect.unwrap(function)
@@ -134,15 +154,27 @@ def _names_around(definition: Any) -> dict[str, Any]:
     return names | {each.__name__: each for each in getattr(definition, "__type_params__", ())}
 
 
+def _with_bound_names(function: Any) -> tuple[Any, set[str]]:
+    """A callable with the true signature, and the keywords that any `partial` within it binds.
+
+    `inspect` looks past a `partial` that was given its function's name by `update_wrapper`.
+    """
+    inner = inspect.unwrap(function, stop=lambda each: isinstance(each, partial))
+    if not isinstance(inner, partial):
+        return function, set()
+    called, bound = _with_bound_names(inner.func)
+    own_signature = getattr(function, "__signature__", None)
+    return function if own_signature else partial(called, *inner.args, **inner.keywords), bound | inner.keywords.keys()
+
+
 def _typed_dict(function: Any, excluded: set[str]) -> Any:
     """The parameters that a client may give. Unlike a model's fields, its keys can have any name."""
+    function, bound = _with_bound_names(function)
     parameters, fields = inspect.signature(function, **_UNEVALUATED).parameters, {}
     for name in excluded - parameters.keys():
         raise TypeError(f"there is no parameter {name!r} to exclude")
-    bound = inspect.unwrap(function)
-    excluded = excluded | (bound.keywords.keys() if isinstance(bound, partial) else set())
     for name, each in parameters.items():
-        if name in excluded:
+        if name in excluded | bound:
             continue
         if each.kind not in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY):
             raise TypeError(f"{name!r} is {each.kind.description}, so no argument can name it; change or `exclude` it")

@@ -14,6 +14,7 @@ from . import _nodes as nodes
 from ._errors import AFTER_TAG, HIDDEN, Refusal, WrongType
 from ._nodes import ANY, CLASSES, TEMPORAL, VALIDATORS, Node, schemas
 from ._patterns import matching
+from ._recursion import choosing_once, rereads
 
 _NUMBER = re.compile(r"[-+]?[0-9.]+([eE][-+]?[0-9]+)?")
 _CONSTRAINTS = {
@@ -62,7 +63,9 @@ def _for_reading(definitions: Mapping[str, Node], is_input: bool, node: Node) ->
     if kind in TEMPORAL:
         return schemas.no_info_before_validator_function(partial(refuse_digits, kind), changed)
     # The names of arms would be steps in the location of an error.
-    if kind == "union":
+    if is_input and rereads(node, definitions):
+        changed = choosing_once(changed)
+    elif kind == "union":
         changed["choices"] = [(arm, HIDDEN) for arm in nodes.arms(changed)]
     elif "keys_schema" in node and node["keys_schema"]["type"] in ("int", "float", "bool"):
         changed["keys_schema"] = node["keys_schema"]  # A key is always text.
