@@ -35,7 +35,7 @@ def level(change: Change) -> Level:
 def verdict(change: Change) -> str:
     """Who is broken, in plain words."""
     if change.rule is Rule.REVISION_REMOVED:
-        return "peers still on a removed revision are no longer understood"
+        return "peers still on a removed revision or extension are no longer understood"
     return "; ".join(_who_breaks(change, direction) for direction in change.breaks or change.format)
 
 

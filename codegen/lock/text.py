@@ -54,7 +54,7 @@ def open_lock(config: Config, read: Callable[[Path], bytes] = read_bytes) -> Loc
     except RevgenError:
         return Lock()
     try:
-        return _read(text, str(path)) if text else Lock()
+        return parse_lock(text, str(path)) if text else Lock()
     except _DamagedLock as error:
         return Lock(damage=f"{path} {error.cause}")
 
@@ -87,10 +87,10 @@ def _content(locked: Sequence[Locked]) -> dict[str, Any]:
 
 
 def read_lock(text: str, label: str) -> list[Locked]:
-    return list(_read(text, label).revisions.values())
+    return list(parse_lock(text, label).revisions.values())
 
 
-def _read(text: str, label: str) -> Lock:
+def parse_lock(text: str, label: str) -> Lock:
     try:
         content = json.loads(text.removeprefix("\ufeff"))
         version, checksum = content.pop("format"), content.pop("checksum", None)

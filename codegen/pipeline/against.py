@@ -12,6 +12,7 @@ from ..diff.changes import DIRECTIONS, Change, Comparison, Rule
 from ..diff.names import package_changes
 from ..diff.notes import OPENAPI_NOTE
 from ..lock import open_lock
+from ..model.merged import Model
 from .past import Past
 from .revisions import load_and_lower
 from .sides import configured_sides, side_of
@@ -39,10 +40,21 @@ def compare_against(config: Config, past: Past, compatibility: Compatibility) ->
             notes += (f"Revision {name} is new, so it was compared with {before}.", *found.notes)
     notes += (OPENAPI_NOTE for each in new.values() if each.revision.openapi)
     before_all, after_all = ([each.revision for each in locked.values()] for locked in (old, new))
-    if past.config and (before_all != after_all or past.config.model_dump() != config.model_dump()):
+
+    @cache
+    def models() -> tuple[Model, Model]:
         from ..align import align  # Most runs find nothing changed.
 
-        changes += package_changes(align(before_all, past.config), align(after_all, config))
+        return align(before_all, past.config or config), align(after_all, config)
+
+    if past.config and (before_all != after_all or past.config.model_dump() != config.model_dump()):
+        changes += package_changes(*models())
+    if past.locked_extensions or (past.config and past.config.extensions):
+        from .against_extensions import compare_extensions  # It imports the aligner too.
+
+        for found in compare_extensions(config, lock, past, models, compatibility):
+            changes += found.changes
+            notes += found.notes
     file = os.path.relpath(config.file)
     return Comparison(past.commit.ref, "the working tree", tuple(changes), file, tuple(dict.fromkeys(notes)))
 

@@ -1,14 +1,15 @@
 """A project as a commit has it: its config, wherever that was, and its revisions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from ..config import Config, RevisionEntry
 from ..errors import RevgenError
 from ..files import decode_text
 from ..load import parse_config
-from ..lock import Lock, Locked, lock_path, open_lock, read_lock
+from ..lock import Lock, Locked, lock_path, open_lock, parse_lock
 from .git import Commit
 from .revisions import Lowered, load_and_lower
 
@@ -22,8 +23,8 @@ class Past:
         self.config = self._read_config(self.commit.root / path) if path else self._find_config()
         self.lock_file = lock_path(self.config or present)
         text = self.commit.find(self.lock_file)
-        locked = [] if text is None else read_lock(text.decode(errors="replace"), self.commit.label(self.lock_file))
-        self._locked = {each.revision.name: each for each in locked}
+        lock = Lock() if text is None else parse_lock(text.decode(errors="replace"), self.commit.label(self.lock_file))
+        self._locked, self.locked_extensions = dict(lock.revisions), lock.extensions
 
     def revisions(self) -> dict[str, Locked]:
         if self.config is None:
@@ -35,19 +36,34 @@ class Past:
         entry = next((each for each in self.config.revisions if each.name == name), None) if self.config else None
         return self._lowered(entry, Lock()) if entry else Lowered(self._locked[name], None)
 
+    def extension(self, index: int) -> Locked:
+        from .extensions import lower_extension  # It imports the aligner, which most runs do not need.
+
+        assert self.config
+        config, entry = self.config, self.config.extensions[index]
+
+        def lower(lock: Lock) -> Lowered:
+            return Lowered(lower_extension(index, config, lock, self.commit.read, self.commit.find_schemas), None)
+
+        return self._lowered_or_locked("extension", entry, lower, Lock(), self.locked_extensions.get(entry.name)).locked
+
     def _lowered(self, entry: RevisionEntry, lock: Lock) -> Lowered:
         assert self.config
-        locked = self._locked.get(entry.name)
+        lower = partial(load_and_lower, entry, self.config, read=self.commit.read, find=self.commit.find_schemas)
+        return self._lowered_or_locked("revision", entry, lower, lock, self._locked.get(entry.name))
+
+    def _lowered_or_locked(
+        self, kind: str, entry: RevisionEntry, lower: Callable[[Lock], Lowered], lock: Lock, locked: Locked | None
+    ) -> Lowered:
         if entry.path is None and locked:
             return Lowered(locked, None)
         try:
-            # Today's lock saves a download, if the revision is pinned to the same schema.
-            lock = lock if entry.path else open_lock(self._present)
-            return load_and_lower(entry, self.config, lock, self.commit.read, self.commit.find_schemas)
+            # Today's lock saves a download, if the entry is pinned to the same schema.
+            return lower(lock if entry.path else open_lock(self._present))
         except RevgenError as error:
             if self.commit.failure or not locked:
                 raise self.commit.failure or error.with_fix(
-                    f"{error.fix}. This is revision {entry.name} as {self.commit.ref} has it, with no lock to read"
+                    f"{error.fix}. This is {kind} {entry.name} as {self.commit.ref} has it, with no lock to read"
                 ) from None
             return Lowered(locked, None)  # The schema may be outside the repository, or in a submodule.
 
