@@ -19,7 +19,7 @@ from .same_names import named_like
 from .shapes import compare_pair
 from .side import Side
 from .solver import Found
-from .unreached import unreached_pairs
+from .unreached import similar_pairs, unpaired, unreached_pairs
 from .witnesses import Witnesses
 
 _Key: TypeAlias = tuple[Place, Rule, str, str]
@@ -55,6 +55,8 @@ def compare(
     else:
         routes += map(Route, unreached_pairs(pairs))
     _walk(pairs)
+    routes += map(Route, similar_pairs(pairs))
+    _walk(pairs)
     reaches = _reaches(routes)
     judge = _Judge(reaches, {route.pair for route in routes}, methods, witnesses, PROTECTED[compatibility])
     changes = [*methods.changes(), *definition_changes(pairs)]
@@ -65,7 +67,7 @@ def compare(
     changes += _of_definitions(pairs, reaches)
     changes = [_located(_protecting(each, judge.protected, methods), new) for each in changes]
     changes.sort(key=lambda each: (each.type, each.path, each.rule, each.subject, each.message))
-    found = notes((old, new), [] if protocol else additions(pairs))
+    found = notes((old, new), [] if protocol else additions(pairs), unpaired(pairs))
     return Comparison(old.revision.name, new.revision.name, tuple(changes), new.file, found)
 
 

@@ -11,8 +11,18 @@ OPENAPI_NOTE = "OpenAPI paths were not compared, only the schemas of components.
 _NOT_WIRE = {"openapi", "swagger", "info", "servers", "tags", "externalDocs", "definitions", "schemas", "examples"}
 
 
-def notes(sides: Both[Side], new_definitions: list[str]) -> tuple[str, ...]:
-    return tuple(filter(None, _notes(sides, new_definitions)))
+def notes(sides: Both[Side], new_definitions: list[str], unpaired: Both[list[str]]) -> tuple[str, ...]:
+    return tuple(filter(None, (*_notes(sides, new_definitions), _on_unpaired(sides, unpaired))))
+
+
+def _on_unpaired(sides: Both[Side], unpaired: Both[list[str]]) -> str:
+    if not all(unpaired):
+        return ""
+    gone, new = (
+        some_of([side.revision.definitions[name].source_name for name in names])
+        for side, names in zip(sides, unpaired, strict=True)
+    )
+    return f"Gone, and not compared with the new {new}: {gone}. If one was renamed, its changes need your review."
 
 
 def _notes(sides: Both[Side], new_definitions: list[str]) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from ..files import pointer_to
 from ..load.source import Source
 from ..model.types import Annotation
 from ..model.walk import reachable
@@ -39,9 +40,19 @@ class AnnotationReader:
         for part in (*listed, *conditional, schema.get("then", True), schema.get("else", True)):
             if id(part) in self._source.subschemas:
                 yield from self._of_restated_fields(part)
-                for key, field in part.get("properties", {}).items():
-                    formats = (each for each in self._of_value(field) if each.keyword == "format")
-                    yield from (replace(each, key=key) for each in formats)
+                yield from self._of_fields(part)
+        if (id(schema), "$ref") in self._source.targets:
+            yield from self._of_fields(schema)
+
+    def _of_fields(self, schema: Any) -> Iterator[Annotation]:
+        """Yield the formats of a subschema's fields, and of the fields that are written out inside those."""
+        fields = schema.get("properties", {}) if id(schema) in self._source.subschemas else {}
+        for key, field in fields.items():
+            yield from (replace(each, key=key) for each in self._of_value(field) if each.keyword == "format")
+            items = field.get("items") if isinstance(field, dict) else None
+            for inner, path in ((field, ""), (items, "/*")):
+                for each in self._of_fields(inner):
+                    yield replace(each, key=key, path=path + pointer_to([each.key]) + each.path)
 
     def _of_value(self, schema: Any) -> set[Annotation]:
         if id(schema) not in self._worth_reading:
@@ -78,7 +89,8 @@ class AnnotationReader:
             if isinstance(schema.get(keyword), list):
                 yield from ((each, f"/{index}") for index, each in enumerate(schema[keyword]))
         rest = ("items", "additionalItems", "unevaluatedItems", "additionalProperties", "unevaluatedProperties")
-        yield from ((schema[keyword], "/*") for keyword in rest if keyword in schema)
+        yield from ((schema[keyword], "/*") for keyword in (*rest, "contains") if keyword in schema)
+        yield schema.get("propertyNames"), "/propertyNames"
         yield from ((each, "/*") for each in schema.get("patternProperties", {}).values())
 
 

@@ -103,7 +103,7 @@ class Annotation:
     keyword: str
     value: str = ""
     path: str = ""
-    """The items that a format is about, such as `/*`. It is empty for the value itself."""
+    """The items that a format is about, such as `/*`, or `/propertyNames` for keys. Empty for the value itself."""
     kind: str = ""
     """The JSON type that a format is about, if its subschema names one."""
     key: str | None = None

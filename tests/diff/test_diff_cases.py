@@ -125,6 +125,47 @@ def test_a_format_is_compared_wherever_it_stands_and_reported_once(place):
     ]
 
 
+def when(then, **properties):
+    return record(properties) | {"if": {"required": ["k"]}, "then": then}
+
+
+BASE = {"$defs": {"B": record({"a": STRING})}}
+RESTATED = {
+    "keys": ("/a", lambda it: record({"a": {"type": "object", "propertyNames": it}})),
+    "contains": ("/a/*", lambda it: record({"a": {"type": "array", "contains": STRING | it}})),
+    "allOf": ("/a", lambda it: {"allOf": [ref("B"), {"properties": {"a": it}}]} | BASE),
+    "beside $ref": ("/a", lambda it: ref("B") | {"properties": {"a": it}} | BASE),
+    "then": ("/a", lambda it: when({"properties": {"a": it}}, a=STRING)),
+    "a second format": ("/a", lambda it: when({"properties": {"a": it}}, a=STRING | {"format": "uri"})),
+    "nested": ("/a/b", lambda it: when({"properties": {"a": {"properties": {"b": it}}}}, a=record({"b": STRING}))),
+}
+
+
+@pytest.mark.parametrize("case", RESTATED)
+@pytest.mark.parametrize("formats", [("date", "time"), ("date", None), (None, "date")])
+def test_a_format_of_keys_or_in_a_restatement_is_compared(case, formats):
+    path, schema = RESTATED[case]
+    found = changes(*(schema({"format": each} if each else {}) for each in formats))
+    assert [(each.rule, each.type, each.path) for each in found] == [("format-changed", "Document", path)]
+
+
+def test_a_condition_that_moves_into_a_definition_keeps_its_formats():
+    then = record({"a": STRING | {"format": "date"}})
+    assert changes(when(then, a=STRING), when(ref("Then"), a=STRING) | {"$defs": {"Then": then}}) == ()
+
+
+def test_a_definition_that_nothing_uses_is_compared_though_renamed_or_else_named_as_not_compared():
+    def schema(**definitions):
+        return record({"n": INTEGER}) | {"$defs": definitions}
+
+    old = schema(Pet=record({"name": STRING, "age": INTEGER}))
+    result = run(old, schema(Animal=record({"name": STRING, "age": INTEGER}, "age")))
+    assert (result.exit_code, "field-required Animal/age" in result.stdout) == (1, True)
+    assert "Pet is now called Animal" in result.stdout
+    result = run(old, schema(Shop=record({"name": STRING, "town": STRING}, "town")))
+    assert (result.exit_code, "not compared with the new Shop: Pet." in result.stdout) == (0, True)
+
+
 def test_a_format_that_moves_into_a_definition_or_comes_with_a_new_type_is_no_change_of_format():
     day = {**STRING, "format": "date"}
     assert changes(record({"a": day}), record({"a": ref("Day")}, **{"$defs": {"Day": day}})) == ()

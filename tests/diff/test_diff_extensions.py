@@ -38,7 +38,7 @@ def project(entry=LOANS, title=TEXT, done="Done", **definitions):
         done: record({}),
         "Requests": {"anyOf": [ref("ReadRequest")]},
     }
-    write_project(Path(), dict.fromkeys("12", {"$defs": catalogue}), PROTOCOL + entry, "library")
+    write_project(Path(), {name: {"$defs": catalogue} for name in "12"}, PROTOCOL + entry, "library")
     own = {"Loan": LOAN, "Lending": record({"due": TEXT}), "Waiting": record({"state": {"const": "waiting"}}, "state")}
     own = {name: each for name, each in (own | definitions).items() if each}
     Path("loans.json").write_text(json.dumps({"$defs": own}))

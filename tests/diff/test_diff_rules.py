@@ -193,7 +193,10 @@ def test_a_renamed_or_removed_definition_breaks_only_source():
     found = compare(side(old), side(record({"a": ref("Feline")}, **{"$defs": {"Feline": CAT, "Fish": STRING}})))
     assert brief(found.changes) == [("type-renamed", "Cat"), ("type-removed", "Dog")]
     assert all(change.source for change in found.changes)
-    assert found.notes == ("New definitions: Fish.",)
+    assert found.notes == (
+        "New definitions: Fish.",
+        "Gone, and not compared with the new Fish: Dog. If one was renamed, its changes need your review.",
+    )
 
 
 def test_a_witness_for_a_renamed_type_is_of_a_definition_that_both_have():
