@@ -370,3 +370,9 @@ def test_an_invalid_annotation_is_refused_with_the_reason(schema, words):
 def test_data_that_looks_like_an_annotation_is_none():
     properties = {"x-mcp-header": {"default": marked("A")}, "properties": marked("B", ["string", "null"]), "c": True}
     assert http.parameter_headers(tool(properties=properties)) == {"Mcp-Param-B": ("properties",)}
+
+
+@pytest.mark.parametrize("host", ["mcp.test:8080", "[::1]:8080", "::1"])
+def test_a_host_that_could_never_match_is_refused_as_a_setting(host):
+    with pytest.raises(ValueError, match="without ports"):
+        status_of(BASE, hosts=[host])

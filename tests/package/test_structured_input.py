@@ -444,3 +444,16 @@ class LastLink(Link):
 def test_a_value_that_is_too_deep_for_python_is_refused():
     value = functools.reduce(lambda inner, _: {"inner": inner}, range(195), {})
     assert str(refusal(taking(Link), {"x": value})) == "/arguments: is nested too deeply"
+
+
+@pytest.mark.parametrize(
+    ("key_type", "first", "second"),
+    [(int, "1", "01"), (float, "1", "1.0"), (UUID, str(UUID(int=10)), str(UUID(int=10)).upper())],
+)
+def test_two_keys_that_mean_the_same_are_refused(key_type, first, second):
+    def tool(rows: dict[key_type, str]): ...
+
+    reader = ToolInput(tool)
+    assert reader.arguments({"rows": {first: "a"}}) == {"rows": {key_type(first): "a"}}
+    with pytest.raises(ProtocolError, match=r"rows.*two keys that mean the same"):
+        reader.arguments({"rows": {first: "a", second: "b"}})

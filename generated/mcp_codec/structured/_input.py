@@ -23,7 +23,7 @@ from ._annotations import core_schema_for
 from ._check import Checker, json_text, resolved
 from ._errors import explained, printable
 from ._nodes import TEMPORAL, VALIDATORS, Node, definitions_of, descendants
-from ._read import reader
+from ._read import may_merge_keys, reader
 from ._recursion import noting_choices, rereads
 from ._schema import input_schema
 
@@ -123,7 +123,9 @@ def _steps(location: tuple[Any, ...], value: Any, is_missing: bool) -> Iterator[
 
 
 def _needs_rewriting(node: Node) -> bool:
-    """Whether pydantic would match a pattern with Python's `re`, check items lazily, or convert a string."""
+    """Whether pydantic would match a pattern with Python's `re`, check items lazily, convert text or lose a key."""
+    if may_merge_keys(node):
+        return True
     if node["type"] == "union":  # Elsewhere the schema has refused the digits.
         return any(each["type"] in (*TEMPORAL, *VALIDATORS) or "pattern" in each for each in descendants(node))
     engines = (node.get("regex_engine"), node.get("config", {}).get("regex_engine"))

@@ -60,6 +60,8 @@ class Exchange:
     ) -> None:
         if any(isinstance(each, str) for each in (hosts, origins, supported)):
             raise TypeError("hosts, origins and supported are each a list of strings, not one string")
+        if with_port := [each for each in hosts if _PORT.search(each)]:
+            raise ValueError(f"give hosts without ports, and an IPv6 address in brackets: not {with_port[0]!r}")
         self._headers: dict[str, list[str]] = {}
         for name, value in headers.items():
             self._headers.setdefault(name.lower(), []).append(value.strip(" \t"))

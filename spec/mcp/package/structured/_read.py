@@ -72,6 +72,8 @@ def _for_reading(definitions: Mapping[str, Node], is_input: bool, node: Node) ->
     elif kind == "tagged-union":
         for tag, arm in changed["choices"].items():
             changed["choices"][tag] = schemas.union_schema([(arm, AFTER_TAG)], auto_collapse=False)
+    if may_merge_keys(node):
+        changed = schemas.no_info_wrap_validator_function(_refuse_merged_keys, changed)
     if node.get("custom_init"):
         make_reader = cache(partial(reader, {**node, "custom_init": False}, definitions, None, is_input))
         changed = schemas.no_info_plain_validator_function(partial(_call_init, node["cls"], make_reader))
@@ -90,6 +92,18 @@ def _refuse_text(kind: str, value: Any) -> Any:
     if isinstance(value, str):
         raise WrongType(kind, value)
     return value
+
+
+def may_merge_keys(node: Node) -> bool:
+    return node.get("keys_schema", ANY)["type"] not in ("str", "any", "literal")
+
+
+def _refuse_merged_keys(value: Any, read: Callable[[Any], Any]) -> Any:
+    """Pydantic would read "1" and "01" as one key, and lose the value of the first."""
+    result = read(value)
+    if len(result) < len(value):
+        raise Refusal("has two keys that mean the same")
+    return result
 
 
 def _call_init(cls: Any, make_reader: Callable[[], SchemaValidator], value: Any) -> Any:
