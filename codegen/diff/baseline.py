@@ -25,10 +25,6 @@ class Entry(Section):
     subject: str | None = None
     revision: str | None = None
 
-    @property
-    def place(self) -> tuple[str, str, str]:
-        return self.rule, self.type, self.path
-
     def covers(self, change: Change) -> bool:
         return self.subject in (None, change.subject) and self.revision in (None, change.revision)
 
@@ -66,11 +62,11 @@ def apply_baseline(comparison: Comparison, entries: list[Entry], merged: list[En
         f"The baseline's entry for {entry.rule} {entry.type}{entry.path} accepted an earlier change. "
         "To accept this one too, give it a new reason."
         for entry in spent
-        if any(entry.place == _place(each) and entry.covers(each) for each in comparison.changes)
+        if any(_place(entry) == _place(each) and entry.covers(each) for each in comparison.changes)
     ]
     by_place: dict[tuple[str, str, str], list[Entry]] = {}
     for entry in entries:
-        by_place.setdefault(entry.place, []).append(entry)
+        by_place.setdefault(_place(entry), []).append(entry)
     changes, used = [], set()
     for change in comparison.changes:
         covering = [each for each in by_place.get(_place(change), ()) if each.covers(change)]
@@ -80,8 +76,8 @@ def apply_baseline(comparison: Comparison, entries: list[Entry], merged: list[En
     return marked, [entry for entry in entries if entry not in used]
 
 
-def _place(change: Change) -> tuple[str, str, str]:
-    return change.rule, change.type, change.path
+def _place(item: Change | Entry) -> tuple[str, str, str]:
+    return item.rule, item.type, item.path
 
 
 def write_baseline(changes: Iterable[Change]) -> str:
