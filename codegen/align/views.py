@@ -56,12 +56,12 @@ def view_of(
         if definition.base and (base := framed.origin(Ref(definition.base)).name) in classes and definition.is_class:
             classes[name] = classes[base]
             own = conditional.setdefault(name, conditional[base])
-            conditional[name] = tuple(each for each in own if each.key not in _shape(framed, name).by_key)
+            conditional[name] = tuple(each for each in own if each.key not in framed.shape(name).by_key)
 
     free_form = {name for name in working.classes if is_free_form(working.shape(name))}
     meanings, kept, reused = Meanings(framed, classes, free_form), {}, {}
     for name, class_name in classes.items():
-        shape = _shape(framed, name)
+        shape = framed.shape(name)
         others = keys[class_name].keys() - shape.by_key.keys() - {each.key for each in conditional[name]}
         reused[name] = frozenset(key for key in others if implied_field(shape, key, framed.resolve))
         kept[name] = frozenset(key for key in others - reused[name] if meanings.has_meaning(name, key))
@@ -71,12 +71,6 @@ def view_of(
 def _with_version(field: Field, version: Version | None) -> Field:
     """Encoding fills in a required version field."""
     return replace(field, default=json_text(version.own)) if version and field.required else field
-
-
-def _shape(revision: Revision, name: str) -> Object:
-    shape = revision.definitions[name].type
-    assert isinstance(shape, Object)
-    return shape
 
 
 def field_policies(working: WorkingRevision, policies: Policies) -> dict[tuple[str, str], Policy]:

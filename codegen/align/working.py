@@ -26,9 +26,7 @@ class WorkingRevision:
     _copied: dict[str, Object] = field(default_factory=dict)
 
     def shape(self, name: str) -> Object:
-        shape = self.definitions[name].type
-        assert isinstance(shape, Object)
-        return shape
+        return self.revision.shape(name)
 
     def retype(self, name: str, type_: Type) -> None:
         definition = self.definitions[name]
@@ -50,9 +48,7 @@ class WorkingRevision:
 
     def original_shape(self, name: str) -> Object:
         """A record as it was before its fields were aligned."""
-        shape = self._copied.get(name) or self.original.definitions[name].type
-        assert isinstance(shape, Object)
-        return shape
+        return self._copied.get(name) or self.original.shape(name)
 
     @cached_property
     def own_records(self) -> dict[str, str]:

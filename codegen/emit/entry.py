@@ -10,7 +10,6 @@ from ..from_runtime import JSON_RPC_CODES
 from ..model.merged import Model, VersionValue
 from ..model.walk import constants
 from ..naming import attribute_names, revision_slug, snake
-from .foreign import shape_of
 from .hooks import has_connection, rules_hook
 from .keys import key_constants
 from .tables import envelope_classes
@@ -87,7 +86,7 @@ def _tagged_keys(model: Model) -> dict[str, object]:
         return {}
     roles = {
         view.revision.name: {
-            constants(shape_of(view, name), view.revision.resolve)[tagging.tag]: role
+            constants(view.revision.shape(name), view.revision.resolve)[tagging.tag]: role
             for role, name in view.revision.envelope.roles.items()
             if role != "error"
         }
@@ -118,7 +117,7 @@ def _error_codes(model: Model, config: Config) -> dict[str, int]:
     codes = dict(JSON_RPC_CODES)
     for view in model.views:
         for name in filter(str.isidentifier, view.classes):
-            shape = shape_of(view, name)
+            shape = view.revision.shape(name)
             code = constants(shape, view.revision.resolve).get("code")
             if type(code) is int and "message" in shape.by_key and code not in codes.values():
                 words = snake(name).split("_")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..model.merged import Cases, Model, View
-from ..model.types import Field, Object
+from ..model.types import Field
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Foreign:
         found = defaultdict(list)
         for view in self._model.views:
             for name, class_name in view.classes.items():
-                for field in (*shape_of(view, name).fields, *view.conditional[name]):
+                for field in (*view.revision.shape(name).fields, *view.conditional[name]):
                     found[class_name, field.key].append((view, name, field))
         return found
 
@@ -43,7 +43,7 @@ class Foreign:
         later, retired, never_foreign, reused = [], [], [], []
         has_meaning = view.kept[name].union(each.key for each in view.conditional[name])
         for attribute in self._model.classes[class_name].attributes:
-            if (key := attribute.key) in shape_of(view, name).by_key:
+            if (key := attribute.key) in view.revision.shape(name).by_key:
                 continue
             records = self._declared.get((class_name, key), [])
             framed = any(each is view and view.revision.definitions[other].base == name for each, other, _ in records)
@@ -76,12 +76,6 @@ class Foreign:
         records = self._declared[class_name, key]
         found, _, field = next((each for each in records if self._position[each[0].revision.name] >= here), records[-1])
         return found, field
-
-
-def shape_of(view: View, name: str) -> Object:
-    shape = view.revision.definitions[name].type
-    assert isinstance(shape, Object)
-    return shape
 
 
 def records_by_name(view: View) -> dict[str, str]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from ..config import Config
 from ..model.merged import Model
 from ..naming import attribute_name
-from .foreign import shape_of
 from .tables.fields import records
 
 
@@ -29,9 +28,9 @@ def key_constants(model: Model, config: Config, name: str) -> dict[str, str]:
 
 def _declared_under(model: Model, key: str) -> Iterator[str]:
     for view in model.views:
-        fields = (shape_of(view, name).by_key.get(key) for name in view.classes)
+        fields = (view.revision.shape(name).by_key.get(key) for name in view.classes)
         inside = records(view, [field.type for field in fields if field])
-        yield from sorted({each for name in inside for each in shape_of(view, name).by_key})
+        yield from sorted({each for name in inside for each in view.revision.shape(name).by_key})
 
 
 def _constant_name(key: str) -> str:

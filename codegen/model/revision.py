@@ -119,6 +119,12 @@ class Revision:
     annotated: bool = False
     """Whether its annotations are known. Early locks have none."""
 
+    def shape(self, name: str) -> Object:
+        """The type of a definition that is a record."""
+        shape = self.definitions[name].type
+        assert isinstance(shape, Object)
+        return shape
+
     def resolve(self, type_: Type) -> Type:
         """Follow references until the type is not a `Ref`."""
         while isinstance(type_, Ref):

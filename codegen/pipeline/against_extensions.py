@@ -105,8 +105,7 @@ def _with_added_fields(revision: Revision, additions: Mapping[str, str], model: 
     definitions = {name: each for name, each in revision.definitions.items() if each.origin != "frame"}
     for name, definition in definitions.items():
         if isinstance(shape := definition.type, Object) and classes.get(name) in additions:
-            added = revision.definitions[additions[classes[name]]].type
-            assert isinstance(added, Object)
+            added = revision.shape(additions[classes[name]])
             fields = tuple(field for _, field in sorted((added.by_key | shape.by_key).items()))
             definitions[name] = replace(definition, type=replace(shape, fields=fields))
     return add_frames(replace(revision, definitions=definitions))

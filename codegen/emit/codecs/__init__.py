@@ -9,7 +9,7 @@ from ...model.revision import Method, Revision
 from ...model.types import Ref
 from ...model.walk import arms
 from ...naming import snake
-from ..foreign import Foreign, records_by_name, shape_of
+from ..foreign import Foreign, records_by_name
 from ..models.declarations import needs_check
 from ..text import render_template
 from .checks import Checks
@@ -89,7 +89,7 @@ def _steps(converters: Converters) -> Steps:
         if isinstance(converters, Encoders):
             sent = [name for each in revision.methods for name in (each.message, *each.results)]
             # What the envelope itself asks of a result is enough to answer a method that no revision knows.
-            payload = shape_of(view, envelope.response).by_key.get("result")
+            payload = view.revision.shape(envelope.response).by_key.get("result")
             sent += [payload.type.name] if payload and isinstance(payload.type, Ref) else []
             frames = [arm for name in sent for arm in arms(Ref(revision.framed(name)), revision.resolve)]
             owners = {owner: arm for arm in reversed(frames) if (owner := view.class_of(arm))}

@@ -8,7 +8,7 @@ from ...model.merged import Attribute, Tolerance
 from ...model.types import ANYTHING, Array, Field, Number, Object, Refined, Type, Union
 from ...model.walk import arms, constants, kinds, parts
 from ...naming import snake
-from ..foreign import Undeclared, shape_of
+from ..foreign import Undeclared
 from ..text import literal
 from .converters import Converters
 from .expressions import AS_IS, Conditional, Expression, Helper, Template, any_of, call, run, tuple_of
@@ -53,7 +53,7 @@ class Decoders(Converters):
         return dispatch(type_, resolve, lambda arm: self.step(arm, keep_foreign), is_unchanged, other_tags)
 
     def record(self, name: str, keep_foreign: bool) -> Plan:
-        owner, shape = self.view.classes[name], shape_of(self.view, name)
+        owner, shape = self.view.classes[name], self.view.revision.shape(name)
         undeclared = self.foreign.undeclared(self.view, name, keep_foreign)
         always: list[Read | Defaults] = []
         optional: list[Read] = []

@@ -25,7 +25,6 @@ from ...model.types import (
     json_text,
 )
 from ...model.walk import arms, kinds, mentions, parts, reachable
-from ..foreign import shape_of
 from ..models.order import cycles
 from ..text import literal
 from .converters import Converters
@@ -118,7 +117,7 @@ class Encoders(Converters):
         return Choice(call("refuse", "value", literal(words)), tuple(branches), tag)
 
     def record(self, name: str, keep_foreign: bool) -> Plan:
-        owner, shape = self.view.classes[name], shape_of(self.view, name)
+        owner, shape = self.view.classes[name], self.view.revision.shape(name)
         attributes = {each.key: each for each in self.model.classes[owner].attributes}
         policies = {key: self.view.policy(owner, key) for key in attributes}
         conversions = tuple((_is_set(attributes[key]), each.convert) for key, each in policies.items() if each.convert)
@@ -181,7 +180,7 @@ class Encoders(Converters):
         found = []
         for name, owner in self.view.classes.items():
             types = {each.key: each.type for each in self.model.classes[owner].attributes}
-            for field in (*shape_of(self.view, name).fields, *self.view.conditional[name]):
+            for field in (*self.view.revision.shape(name).fields, *self.view.conditional[name]):
                 is_typed = self.holds_class(field.type) and not self.view.policy(owner, field.key).opaque
                 if (
                     is_typed

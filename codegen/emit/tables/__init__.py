@@ -6,7 +6,6 @@ from ...config import Config
 from ...model.merged import Alias, Class, Model
 from ...model.types import Ref
 from ...model.walk import constants
-from ..foreign import shape_of
 from ..text import render_template
 from .alternatives import alternatives, revisions_by_key
 from .fields import foreign_fields, records, result_keys
@@ -93,6 +92,6 @@ def _tags(model: Model) -> dict[str, Any]:
     tags = {}
     for view in model.views:
         for name, owner in view.classes.items():
-            if len(found := constants(shape_of(view, name), view.revision.resolve)) == 1:
+            if len(found := constants(view.revision.shape(name), view.revision.resolve)) == 1:
                 tags[owner] = next(iter(found.values()))
     return dict(sorted(tags.items()))

@@ -7,7 +7,6 @@ from typing import TypeVar
 from ...model.merged import Model, View
 from ...model.types import Array, Enum, Object, Ref, Type
 from ...model.walk import arms, kinds, parts
-from ..foreign import shape_of
 
 _Key = TypeVar("_Key")
 _Table = dict[str, dict[_Key, tuple[str, ...]]]
@@ -48,7 +47,7 @@ def _places(model: Model, view: View) -> Iterator[tuple[str, Type]]:
         if name in model.aliases and not view.class_of(Ref(name)):
             yield name, Ref(name)
     for name, owner in view.classes.items():
-        yield from ((f"{owner}.{field.key}", field.type) for field in shape_of(view, name).fields)
+        yield from ((f"{owner}.{field.key}", field.type) for field in view.revision.shape(name).fields)
 
 
 def _choices(view: View, type_: Type, inside: tuple[Type, ...]) -> Iterator[list[Type]]:

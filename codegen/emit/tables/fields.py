@@ -8,7 +8,7 @@ from ...model.merged import Model, View
 from ...model.revision import Method
 from ...model.types import Ref, Type
 from ...model.walk import arms, parts
-from ..foreign import Foreign, Undeclared, records_by_name, shape_of
+from ..foreign import Foreign, Undeclared, records_by_name
 
 
 def records(view: View, types: Iterable[Type]) -> list[str]:
@@ -22,7 +22,7 @@ def result_records(view: View, method: Method) -> list[str]:
 
 
 def result_keys(view: View, method: Method) -> set[str]:
-    return {key for name in result_records(view, method) for key in shape_of(view, name).by_key}
+    return {key for name in result_records(view, method) for key in view.revision.shape(name).by_key}
 
 
 def foreign_fields(model: Model) -> dict[str, dict[Any, Any]]:
@@ -62,7 +62,7 @@ def _over(names: Iterable[str], undeclared: Mapping[str, Undeclared], which: str
 def _params_records(view: View, method: Method) -> list[str]:
     revision = view.revision
     held = revision.envelope and revision.envelope.parts(method.kind).params
-    fields = shape_of(view, revision.framed(method.message)).fields
+    fields = view.revision.shape(revision.framed(method.message)).fields
     return records(view, (each.type for each in fields if each.key == held))
 
 
