@@ -39,6 +39,13 @@ def test_results_and_notifications_have_keys_too():
     assert meta.related_task(Codec("2025-11-25").decode(related)).task_id == "t"
 
 
+@pytest.mark.parametrize(("sent", "expected"), [(1.0, 1), (-0.0, 0), (1e18, 10**18), ("1.0", "1.0"), (1.5, None)])
+def test_a_token_or_an_id_is_never_a_float(sent, expected):
+    frame = request("ping", {"_meta": {meta_keys.PROGRESS_TOKEN: sent, meta_keys.SUBSCRIPTION_ID: sent}})
+    for given in (meta.progress_token(frame), meta.subscription_id(frame)):
+        assert (given, type(given)) == (expected, type(expected))
+
+
 def test_a_class_that_describes_meta_can_be_read():
     params = types.CallToolRequestParams(name="tide", meta=types.RequestMetaObject(progress_token="p"))
     assert meta.progress_token(params) == "p"

@@ -31,7 +31,7 @@ _CODECS = {revision: Codec(revision) for revision in tables.REVISIONS}
 
 def progress_token(request: object) -> str | int | None:
     """What reports of a request's progress must bear. None if the sender wants none."""
-    return cast("str | int | None", _read(request, meta_keys.PROGRESS_TOKEN, "ProgressToken"))
+    return _read_id(request, meta_keys.PROGRESS_TOKEN, "ProgressToken")
 
 
 def protocol_version(request: object) -> str | None:
@@ -57,7 +57,7 @@ def log_level(request: object) -> types.LoggingLevel | None:
 
 def subscription_id(message: object) -> str | int | None:
     """The id of the `subscriptions/listen` request that a notification or a result belongs to."""
-    return cast("str | int | None", _read(message, meta_keys.SUBSCRIPTION_ID, "RequestId"))
+    return _read_id(message, meta_keys.SUBSCRIPTION_ID, "RequestId")
 
 
 def server_info(response: object) -> types.Implementation | None:
@@ -84,3 +84,9 @@ def _read(holder: object, key: str, type_name: str) -> object:
         return _CODECS[tables.TYPE_REVISIONS[type_name][-1]].load(type_name, value)
     except ProtocolError:
         return None
+
+
+def _read_id(holder: object, key: str, type_name: str) -> str | int | None:
+    """To JSON Schema `1.0` is an integer, so a codec lets it pass as it is."""
+    value = _read(holder, key, type_name)
+    return int(value) if isinstance(value, float) else cast("str | int | None", value)
