@@ -96,6 +96,12 @@ def test_a_session_is_held_to_its_revision_until_it_is_deleted(url, client, open
     assert client.post(url, json=frame, headers=headers).status_code == 404
 
 
+def test_a_get_is_told_that_there_is_no_stream(url, client, open_session):
+    for headers in ({}, open_session(), {http.SESSION_ID: "gone"}, {http.PROTOCOL_VERSION: NEWEST}):
+        answer = client.get(url, headers=headers | {"Accept": "text/event-stream"})
+        assert (answer.status_code, set(answer.headers["Allow"].split(", "))) == (405, {"POST", "DELETE"})
+
+
 def test_a_batch_is_answered_at_the_revision_that_has_them(url, client, open_session):
     batch = [request("ping"), request("ping") | {"id": 8}]
     assert [each["id"] for each in client.post(url, json=batch, headers=open_session("2025-03-26")).json()] == [7, 8]

@@ -327,6 +327,24 @@ def test_a_missing_or_repeated_host_is_forbidden():
     assert status_of(SimpleNamespace(items=lambda: [("host", "other.test"), *BASE.items()])) == 403
 
 
+@pytest.mark.parametrize("form", [dict, list, lambda pairs: map(list, pairs)], ids=["mapping", "tuples", "lists"])
+@pytest.mark.parametrize(("port", "outcome"), [(b"dover", Request), (b"calais", Rejected), (b"\xff", Rejected)])
+def test_headers_can_be_bytes_as_asgi_gives_them(form, port, outcome):
+    pairs = [(name.lower().encode(), value.encode()) for name, value in (BASE | CALL_HEADERS).items()]
+    exchange = http.Exchange("POST", form([*pairs, (b"mcp-param-port", port)]))
+    [message] = exchange.receive(Connection("server"), json.dumps(call(port="dover")), TOOLS)
+    assert exchange.revision == NEWEST and isinstance(message, outcome)
+
+
+def test_a_repeated_host_among_pairs_is_forbidden():
+    assert status_of([(b"host", b"other.test"), *BASE.items()]) == 403
+
+
+def test_a_header_that_is_neither_text_nor_bytes_is_a_clear_error():
+    with pytest.raises(TypeError, match="str or bytes, not NoneType"):
+        status_of(BASE | {"Origin": None})
+
+
 def test_further_hosts_and_origins_can_be_allowed():
     headers = BASE | {"Host": "mcp.test", "Origin": "https://app.test"}
     assert status_of(headers, hosts=["MCP.test"]) == 403

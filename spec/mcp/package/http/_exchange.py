@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from http import HTTPStatus
-from typing import Final
+from typing import Any, Final
 
 from .. import error_codes, methods, tables
 from .._hooks import Connection, Received
@@ -45,6 +45,7 @@ class Refused(Exception):
 class Exchange:
     """One HTTP request to the MCP endpoint. Making it raises `Refused` unless the request may be served.
 
+    `headers` are a mapping or pairs of a name and a value, as text or as bytes, so ASGI's `scope["headers"]` will do.
     `hosts` are the names of this server, without ports. Against DNS rebinding, `Host` must be one of them, and so must
     the host of `Origin`, unless that is among `origins`. `supported` is as for the `Connection`.
     """
@@ -52,7 +53,7 @@ class Exchange:
     def __init__(
         self,
         method: str,
-        headers: Mapping[str, str],
+        headers: Mapping[str, str] | Mapping[bytes, bytes] | Iterable[Sequence[str | bytes]],
         *,
         hosts: Collection[str] = LOOPBACK,
         origins: Collection[str] = (),
@@ -62,9 +63,7 @@ class Exchange:
             raise TypeError("hosts, origins and supported are each a list of strings, not one string")
         if with_port := [each for each in hosts if _PORT.search(each)]:
             raise ValueError(f"give hosts without ports, and an IPv6 address in brackets: not {with_port[0]!r}")
-        self._headers: dict[str, list[str]] = {}
-        for name, value in headers.items():
-            self._headers.setdefault(name.lower(), []).append(value.strip(" \t"))
+        self._headers = _by_name(headers)
         self._version = self._header(PROTOCOL_VERSION)
         self._is_supported = self._version is None or self._version in supported
         self._is_bad_request = False
@@ -181,6 +180,20 @@ class Exchange:
 
     def _unsupported(self) -> str:
         return f"the header {PROTOCOL_VERSION} is {describe(self._version)}, which is not supported here"
+
+
+def _by_name(headers: Any) -> dict[str, list[str]]:
+    """The values of each header, by its name in lower case."""
+    values: dict[str, list[str]] = {}
+    for name, value in headers.items() if hasattr(headers, "items") else headers:
+        values.setdefault(_text(name).lower(), []).append(_text(value).strip(" \t"))
+    return values
+
+
+def _text(part: object) -> str:
+    if not isinstance(part, str | bytes):
+        raise TypeError(f"the name and the value of a header are each str or bytes, not {type(part).__name__}")
+    return part if isinstance(part, str) else part.decode("latin-1")
 
 
 def _mismatch(name: str, problem: str) -> ProtocolError:
