@@ -8,6 +8,7 @@ import datetime as dt
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NotRequired
 
 from mcp.server.mcpserver.utilities.func_metadata import func_metadata
@@ -88,6 +89,26 @@ def contenders(return_type: Any, value: Any) -> dict[str, Callable[[], bytes]]:
     return {"mcp_codec": ours, "mcp": sdk}
 
 
+class Sum(BaseModel):
+    terms: "list[Sum | Product | int]"
+    offset: int = 0
+
+
+class Product(BaseModel):
+    terms: "list[Sum | Product | int]"
+    factor: int = 1
+
+
+def formula(depth: int, nodes: int = 1000) -> dict[str, Any]:
+    """A `Sum` at each level, which holds the next level and some `Product`s."""
+    term: Any = 1
+    for level in range(depth):
+        products = [{"terms": [level, n], "factor": 2} for n in range(nodes // depth - 1)]
+        term = {"terms": [term, *products], "offset": level}
+    return {"term": term}
+
+
+def evaluate(term: Sum | Product) -> None: ...
 def search(text: str, limit: int = 10, since: dt.date | None = None) -> None: ...
 def place(order: Order, is_urgent: bool = False) -> None: ...
 
@@ -111,3 +132,7 @@ def run() -> Iterator[Row]:
         yield Row(name, costs, at_least(1, "mcp", costs))
     for name, call in CALLS.items():
         yield Row(name, race(readers(*call)))
+    # The peer has no column here: its time doubles with each level.
+    read = ToolInput(evaluate).arguments
+    depths = {f"depth {depth}": partial(read, formula(depth)) for depth in (10, 90)}
+    yield Row("arguments: 1,000 nodes of an untagged recursive union", race(depths))

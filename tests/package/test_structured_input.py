@@ -390,6 +390,36 @@ def test_a_deep_value_of_an_untagged_recursive_union_is_not_read_exponentially_o
     assert term.terms == [1]
 
 
+def test_the_reads_of_an_untagged_recursive_union_do_not_grow_with_its_depth():
+    def reads(depth):
+        READS.clear()
+        taking(Sum | Product).arguments({"x": nested(1, depth)})
+        return len(READS)
+
+    assert reads(90) - reads(80) == reads(20) - reads(10)
+
+
+class Branch(BaseModel):
+    inner: Branch | Stub | None = None
+    size: int = 0
+
+
+class Size(BaseModel):
+    size: int = 0
+
+
+class Stub(BaseModel):
+    inner: Size | None = None
+    other: Branch | Stub | None = None
+
+
+@pytest.mark.parametrize("inner", [{"size": 1}, {"size": 1, "inner": {"size": 2}}, {"other": {"size": 3}}])
+def test_the_fields_of_nested_values_count_in_the_choice_of_an_arm(inner):
+    for value in ({"inner": inner}, {"inner": inner, "other": {}}, {"inner": {"inner": inner}}):
+        expected = TypeAdapter(Stub | Branch).validate_python(value)
+        assert taking(Stub | Branch).arguments({"x": value})["x"] == expected
+
+
 def test_a_deep_error_in_an_untagged_recursive_union_is_named():
     error = refusal(taking(Sum | Product), {"x": nested(13, 50)})
     assert str(error) == "/arguments/x" + "/terms/0" * 49 + ": 13 is unlucky"

@@ -66,7 +66,7 @@ def _for_reading(definitions: Mapping[str, Node], is_input: bool, node: Node) ->
         return schemas.no_info_before_validator_function(partial(refuse_digits, kind), changed)
     # The names of arms would be steps in the location of an error.
     if is_input and rereads(node, definitions):
-        changed = choosing_once(changed)
+        changed = choosing_once(node, changed, definitions)
     elif kind == "union":
         changed["choices"] = [(arm, HIDDEN) for arm in nodes.arms(changed)]
     elif "keys_schema" in node and node["keys_schema"]["type"] in ("int", "float", "bool"):

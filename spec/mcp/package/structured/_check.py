@@ -18,15 +18,19 @@ _SCHEMA_LISTS = ("prefixItems", "allOf", "anyOf", "oneOf")
 _SCHEMA_MAPS = ("$defs", "properties", "patternProperties", "dependentSchemas")
 _LIMITS = ("type", "min", "max", "exclusive", "multipleOf", "pattern", "enum", "format")
 """How the keywords start whose detail in an error comes from the schema, and not from the value."""
+_FITS_A_FLOAT = {
+    "if": {"minimum": -(2**53), "maximum": 2**53},  # A comparison with the wider bounds takes 30 times as long.
+    "else": {"minimum": -sys.float_info.max, "maximum": sys.float_info.max},
+}
+"""Pydantic would make infinity of an integer that no float holds."""
 
 
 class Checker:
     def __init__(self, schema: dict[str, Any], is_input: bool = False) -> None:
         schema = from_json(to_json(schema))
         for each in subschemas(schema) if is_input else ():
-            if each.get("type") == "number":  # Pydantic would make infinity of an integer that no float holds.
-                each.setdefault("maximum", sys.float_info.max)
-                each.setdefault("minimum", -sys.float_info.max)
+            if each.get("type") == "number":
+                each["allOf"] = [*each.get("allOf", ()), _FITS_A_FLOAT]
         for each in [each for each in subschemas(schema) if "anyOf" in each]:
             _report_one_arm(each, schema.get("$defs", {}))
         self._validator = validator_for(schema, is_input)

@@ -1,8 +1,8 @@
-"""Why a value cannot be sent. A message names keys and types but never quotes a value, which may be a secret."""
+"""Why a value is refused. A message on output names keys and types but never quotes a value, which may be a secret."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -101,3 +101,28 @@ def _refusal(error: Any) -> Fault:
     return refusal.under(
         *(step for step, after in steps if after != AFTER_TAG and step not in (HIDDEN, AFTER_TAG, "[key]"))
     )
+
+
+def furthest_refusal(error: ValidationError, value: Any) -> Refusal:
+    """For a peer's input: the error that lies deepest in `value`, with its own text, since the peer knows the data."""
+
+    def depth(each: Any) -> tuple[int, bool]:
+        cause = each.get("ctx", {}).get("error")
+        return (len(each["loc"]) + len(cause.path), True) if isinstance(cause, Fault) else (len(each["loc"]), False)
+
+    furthest = max(error.errors(include_url=False, include_input=False), key=depth)
+    cause = furthest.get("ctx", {}).get("error")
+    if not isinstance(cause, Fault):
+        cause = Fault(furthest["msg"].removeprefix("Value error, "))
+    refusal = Refusal(cause.text)
+    refusal.path = (*_steps(furthest["loc"], value, furthest["type"] == "missing"), *cause.path)
+    return refusal
+
+
+def _steps(location: tuple[Any, ...], value: Any, is_missing: bool) -> Iterator[Any]:
+    """Pydantic's location of an error, less the names of union arms, which are no keys of the value."""
+    for step in location[:-1] if is_missing else location:
+        if step in (value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()):
+            value = value[step]
+            yield step
+    yield from location[-1:] if is_missing else ()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import re
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import nullcontext
 from functools import partial, reduce
 from typing import Annotated, Any, cast
@@ -19,7 +19,7 @@ from .._runtime.errors import INVALID_PARAMS, ProtocolError
 from .._runtime.faults import Fault, pointer
 from ._annotations import core_schema_for
 from ._check import Checker, json_text, resolved
-from ._errors import explained, printable
+from ._errors import explained, furthest_refusal, printable
 from ._nodes import TEMPORAL, VALIDATORS, Node, definitions_of, descendants
 from ._read import may_merge_keys, reader
 from ._recursion import noting_choices, rereads
@@ -101,23 +101,12 @@ class Input:
         except RecursionError:
             raise invalid("is nested too deeply", self._key) from None
         except ValidationError as error:
-            first = max(error.errors(include_url=False, include_input=False), key=lambda each: len(each["loc"]))
-            cause = first.get("ctx", {}).get("error")
-            text = cause.text if isinstance(cause, Fault) else first["msg"].removeprefix("Value error, ")
-            raise invalid(text, self._key, *_steps(first["loc"], value, first["type"] == "missing")) from error
+            refusal = furthest_refusal(error, value)
+            raise invalid(refusal.text, self._key, *refusal.path) from error
 
 
 def invalid(text: str, *path: str | int) -> ProtocolError:
     return ProtocolError(f"{printable(pointer(path))}: {text}", INVALID_PARAMS, pointer(path))
-
-
-def _steps(location: tuple[Any, ...], value: Any, is_missing: bool) -> Iterator[Any]:
-    """Pydantic's location of an error, less the names of union arms, which are no keys of the value."""
-    for step in location[:-1] if is_missing else location:
-        if step in (value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()):
-            value = value[step]
-            yield step
-    yield from location[-1:] if is_missing else ()
 
 
 def _needs_rewriting(node: Node) -> bool:
