@@ -148,6 +148,9 @@ def test_a_protocol_with_a_tagged_envelope_is_translated_and_checked(data, tmp_p
         (1, "invalid", "/body/threads"),
         (2, "foreign", "/body/locationReference"),
     ]
+    unknown = [answer | {"command": "acme"}, event | {"event": "threads"}]
+    done = check(tmp_path, unknown, "--revision", oldest, "--format", "json")
+    assert findings(done) == [(1, "unchecked", ""), (2, "unchecked", "")]
 
 
 def test_check_asks_for_the_package_to_be_generated(tmp_path):

@@ -250,3 +250,51 @@ def test_a_repeated_key_and_half_an_emoji_are_found_in_a_record_as_in_a_plain_fr
     twice = json.dumps(record("2025-06-18", "client", "ping", request("ping"))).replace('"id"', '"id": 1, "id"')
     findings, _ = audit([twice.encode(), record("2025-06-18", "client", "ping", cut), cut, response({})])
     assert findings == [(1, "broken", ""), (2, "invalid", "/params/a"), (3, "invalid", "/params/a")]
+
+
+TASKS = "io.modelcontextprotocol/tasks"
+WITH_TASKS = {"_meta": META | {"io.modelcontextprotocol/clientCapabilities": {"extensions": {TASKS: {}}}}}
+TASK = {"taskId": "t", "status": "working", "createdAt": "noon", "lastUpdatedAt": "noon", "ttlMs": None}
+
+
+def with_tasks(task=TASK, task_id="t"):
+    listen = request("subscriptions/listen", WITH_TASKS | {"notifications": {"taskIds": [task_id]}})
+    return [
+        record(NEWEST, "client", "tools/call", request("tools/call", WITH_TASKS | {"name": "tide"})),
+        record(NEWEST, "server", "tools/call", response(task | {"resultType": "task"})),
+        record(NEWEST, "client", "tasks/get", request("tasks/get", WITH_TASKS | {"taskId": task_id})),
+        record(NEWEST, "server", "notifications/tasks", notification("notifications/tasks", task)),
+        record(NEWEST, "client", "subscriptions/listen", listen | {"id": 8}),
+    ]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_frames_of_a_generated_extension_are_checked(form):
+    assert audit(list(map(FORMS[form], with_tasks())))[0] == []
+    assert audit(list(map(FORMS[form], with_tasks(TASK | {"ttlMs": "long"}, task_id=5))))[0] == [
+        (2, "invalid", "/result/ttlMs"),
+        (3, "invalid", "/params/taskId"),
+        (4, "invalid", "/params/ttlMs"),
+        (5, "invalid", "/params/notifications/taskIds/0"),
+    ]
+
+
+def test_a_task_for_a_request_that_did_not_declare_the_extension_is_invalid():
+    frames = [request("tools/call", {"_meta": META, "name": "tide"}), response(TASK | {"resultType": "task"})]
+    assert audit(frames)[0] == [(2, "invalid", "/result/resultType")]
+
+
+def test_a_misspelt_extension_is_an_error():
+    done = run(lines(with_tasks()), "--extension", "io.modelcontextprotocol/task")
+    assert done.exit_code == 2 and TASKS in done.stderr
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_method_without_a_schema_is_not_clean_unless_it_is_allowed(form):
+    frames = [("client", request("acme/ask")), ("server", response({})), ("client", [notification("acme/ask")])]
+    transcript = [FORMS[form](record("2025-03-26", sender, "acme/ask", frame)) for sender, frame in frames]
+    findings, summary = audit(transcript, "--revision", "2025-03-26", "--allow-method", "acme/other")
+    assert findings == [(1, "unchecked", ""), (2, "unchecked", ""), (3, "unchecked", "/0")]
+    assert (summary["unchecked"], summary["allowed"]) == (3, 0)
+    done = run(lines(transcript), "--revision", "2025-03-26", "--allow-method", "acme/ask")
+    assert done.exit_code == 0 and done.stdout.endswith("0 broken lines, 3 messages allowed unchecked.\n")

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from revgen.errors import RevgenError
 from revgen.pipeline.generate import generate
-from support.packages import import_generated, lint_findings, write_project
+from support.packages import import_generated, lint_findings, revgen, write_project
 
 TEXT, INTEGER = {"type": "string"}, {"type": "integer"}
 
@@ -247,6 +247,33 @@ def test_a_schema_that_refers_to_the_protocols_shares_its_classes(tmp_path):
     for revision in "13":
         shelf = package.Codec(revision, extensions=["shelves"]).load("shelves.Shelf", {"first": {"title": "Emma"}})
         assert type(shelf.first) is package.types.Book
+
+
+def check(folder, records, *arguments):
+    (folder / "log.jsonl").write_text("\n".join(map(json.dumps, records)))
+    return revgen("check", "-c", folder / "revgen.toml", folder / "log.jsonl", "--format", "json", *arguments)
+
+
+def test_check_calls_nothing_clean_that_is_of_an_extension_which_does_not_apply(library, folder):
+    def findings(revision, *arguments):
+        book = {"title": "Emma", "dueDate": 1, "stars": 4}
+        frames = {"read": response({"book": book}), "loans/open": call("loans/open", {})}
+        records = [{"revision": revision, "method": method, "frame": frame} for method, frame in frames.items()]
+        found = json.loads(check(folder, records, *arguments).stdout)["findings"]
+        return [(each["kind"], each["pointer"]) for each in found]
+
+    assert findings("2") == [("invalid", "/result/book/dueDate"), ("invalid", "/params/book")]
+    assert findings("1") == [("foreign", "/result/book/dueDate"), ("invalid", "/method")]
+    assert findings("2", "--extension", "star-ratings") == [("foreign", "/result/book/dueDate"), ("unchecked", "")]
+
+
+def test_check_asks_which_of_two_extensions_with_one_method_applies(tmp_path):
+    rival = STARS_ENTRY.replace("read = { results", '"loans/close" = { senders = ["client"], results')
+    generate(project(tmp_path, CONFIG + LOANS_ENTRY + rival))
+    records = [{"revision": "2", "method": "loans/close", "frame": response({"hidden": True})}]
+    done = check(tmp_path, records)
+    assert done.exit_code == 2 and "--extension" in done.stderr and "both define 'loans/close'" in done.stderr
+    assert check(tmp_path, records, "--extension", "star-ratings").exit_code == 0
 
 
 def test_a_document_format_gains_fields(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Literal, NamedTuple
@@ -11,10 +12,10 @@ from jiter import from_json
 from ..errors import RevgenError
 from ..files import shorten, suggest
 from ..model.revision import ROOT
-from .retired import Retired
+from .foreign_keys import ForeignKeys
 from .senders import Senders
 
-Kind = Literal["invalid", "foreign", "broken"]
+Kind = Literal["invalid", "foreign", "broken", "unchecked"]
 
 MAX_PENDING = 20_000
 """The most unanswered requests to remember for a sender. Past this, the older half is forgotten."""
@@ -39,6 +40,10 @@ class Summary:
     """The number of foreign fields."""
     broken: int = 0
     """Lines that hold no frame."""
+    unchecked: int = 0
+    """Messages whose method has no schema, and is not among those allowed."""
+    allowed: int = 0
+    """Those whose method is."""
     revisions: Counter[str] = field(default_factory=Counter)
     """The number of frames of each revision."""
 
@@ -47,11 +52,32 @@ class _Broken(Exception):
     pass
 
 
-class Audit:
-    """`revision` is that of the frames which neither name one nor follow a negotiation. `label` names the file."""
+class _Decoded(NamedTuple):
+    revision: str | None
+    message: Any
+    """A message or a batch. What is invalid is None or a `Rejected`."""
+    errors: list[tuple[str, Exception]]
+    answered: dict[Any, str]
+    """By id, the method of each request that it may answer."""
 
-    def __init__(self, package: Any, revision: str | None, label: str) -> None:
-        self._package, self._tables, self._label = package, package.tables, label
+
+class Audit:
+    """`revision` is that of the frames which neither name one nor follow a negotiation. `label` names the file.
+
+    `extensions` names the generated extensions that apply; without any, all do. `allowed` has the methods that need no
+    schema.
+    """
+
+    def __init__(
+        self,
+        package: Any,
+        revision: str | None,
+        label: str,
+        extensions: Collection[str] = (),
+        allowed: Collection[str] = (),
+    ) -> None:
+        self._protocol = _with_extensions(package.Codec.protocol, extensions)
+        self._package, self._tables, self._label, self._allowed = package, self._protocol.tables, label, allowed
         revisions = self._tables.REVISIONS
         if revision is not None and revision not in revisions:
             raise RevgenError("--revision", "", f"there is no revision {revision!r}", suggest(revision, revisions))
@@ -59,9 +85,13 @@ class Audit:
         self.longest_line: int = package.Limits().max_bytes + 2**16
         self._revision = revision or (revisions[0] if len(revisions) == 1 else None)
         self._drops: list[Any] = []
-        self._codecs = {each: package.Codec(each, strict=True, on_drop=self._drops.append) for each in revisions}
-        self._retired = {each: Retired(self._tables, each) for each in revisions}
-        self._senders = Senders(package) if hasattr(package, "Connection") else None
+        self._options = {"strict": True, "on_drop": self._drops.append, "extensions": self._protocol.enabled}
+        self._codecs = {each: package.Codec(each, **self._options) for each in revisions}
+        by_role = [each.methods[None] for each in self._protocol.revisions.values()]
+        self._methods = {(role, method) for each in by_role for role in each for method in each[role]}
+        """Of every revision, since a codec refuses one that only others have."""
+        self._foreign_keys = {each: ForeignKeys(self._protocol, each) for each in revisions}
+        self._senders = Senders(package, self._protocol) if hasattr(package, "Connection") else None
         self._connection: Any = None
         self._start: str | None = None
         """The revision that the connection was given."""
@@ -76,23 +106,42 @@ class Audit:
             self.summary.broken += 1
             return [Finding(number, "broken", "", str(broken))]
         if self._senders and (record.get("revision") is None or "method" not in record):
-            revision, message, errors = self._feed_connection(frame if record else text, frame, record)
+            decoded = self._feed_connection(frame if record else text, frame, record)
         elif revision := record.get("revision") or self._revision:
-            message, errors = self._decode(frame, revision, record)
+            decoded = self._decode(frame, revision, record)
         else:
             raise self._needs_revision()
+        revision, message, errors, _ = decoded
         findings = [
             Finding(number, "invalid", pointer, _message(pointer, error), revision) for pointer, error in errors
         ]
         foreign = [(drop.pointer, drop.reason) for drop in self._drops]
-        foreign += self._retired[revision].find(message, text) if revision else ()
+        foreign += self._foreign_keys[revision].find(message, text) if revision else ()
         self._drops.clear()
         findings += [Finding(number, "foreign", pointer, reason, revision) for pointer, reason in foreign]
+        for pointer, method in self._without_schema(decoded):
+            if method in self._allowed:
+                self.summary.allowed += 1
+            else:
+                self.summary.unchecked += 1
+                reason = f'no schema has the method "{shorten(method, 60)}", so only its envelope was checked'
+                findings.append(Finding(number, "unchecked", pointer, reason, revision))
         self.summary.frames += 1
         self.summary.invalid += bool(errors)
         self.summary.foreign += len(foreign)
         self.summary.revisions[revision or UNKNOWN] += 1
         return findings
+
+    def _without_schema(self, decoded: _Decoded) -> Iterator[tuple[str, str]]:
+        """The pointer and the method of each message whose params or result a codec lets pass as they are."""
+        is_batch = isinstance(decoded.message, list)
+        for index, message in enumerate(decoded.message if is_batch else [decoded.message]):
+            role = self._tables.ROLES.get(getattr(message, "__class_name__", None))
+            if role not in (None, "error"):
+                # A JSON-RPC response does not name its method.
+                method = message.method if hasattr(message, "method") else decoded.answered[message.id]
+                if (role, method) not in self._methods:
+                    yield f"/{index}" if is_batch else "", method
 
     def _read(self, text: str) -> tuple[Any, dict[str, Any]]:
         """The frame, and the record around it if it has one."""
@@ -114,20 +163,20 @@ class Audit:
             raise _Broken('the "method" of a record must be a string or null')
         return value["frame"], value
 
-    def _decode(self, frame: Any, revision: str, record: dict[str, Any]) -> tuple[Any, list[tuple[str, Exception]]]:
+    def _decode(self, frame: Any, revision: str, record: dict[str, Any]) -> _Decoded:
         """Decode a frame on its own, using the sender and the method that its record gives."""
         members = frame if type(frame) is list and self._senders else [frame]
-        ids = [each.get("id") for each in members if type(each) is dict]
         method = record.get("method")
-        pending = {each: method for each in ids if method and isinstance(each, str | int | float)}
+        pending = dict.fromkeys(_ids(members), method) if method else {}
         codec, sender = self._codecs[revision], record.get("sender")
         try:
             # A document may be a string, which `decode` would take for the text of a frame.
-            return (codec.load(ROOT, frame) if not self._tables.ROLES else codec.decode(frame, sender, pending)), []
+            message = codec.decode(frame, sender, pending) if self._tables.ROLES else codec.load(ROOT, frame)
+            return _Decoded(revision, message, [], pending)
         except self._package.ProtocolError as error:
             whole = [(error.pointer, error)]
             if members is not frame or not error.pointer:
-                return None, whole
+                return _Decoded(revision, None, whole, pending)
         # Decode each member of an invalid batch separately, to report every invalid one.
         messages: list[Any] = []
         errors = []
@@ -139,11 +188,9 @@ class Audit:
                 messages.append(None)
                 errors.append((f"/{index}{error.pointer[2:]}", error))
             self._drops[mark:] = [each._replace(pointer=f"/{index}{each.pointer[2:]}") for each in self._drops[mark:]]
-        return messages, errors or whole
+        return _Decoded(revision, messages, errors or whole, pending)
 
-    def _feed_connection(
-        self, data: Any, frame: Any, record: dict[str, Any]
-    ) -> tuple[str | None, Any, list[tuple[str, Exception]]]:
+    def _feed_connection(self, data: Any, frame: Any, record: dict[str, Any]) -> _Decoded:
         """Decode a frame as the next one of the connection, which knows the revision and the open requests."""
         assert self._senders
         if len(self._tables.SENDERS) > 2:
@@ -153,7 +200,7 @@ class Audit:
             self._start = record.get("revision") or self._revision
             try:
                 self._connection = self._package.Connection(
-                    revision=self._start, strict=True, on_drop=self._drops.append, max_pending=2 * MAX_PENDING
+                    revision=self._start, max_pending=2 * MAX_PENDING, **self._options
                 )
             except ValueError:
                 raise self._needs_revision() from None
@@ -163,6 +210,7 @@ class Audit:
         request_id = frame.get("id") if type(frame) is dict else None
         is_call = request_id is not None and "method" in frame
         asker = sender if is_call else next(side for side in connection.pending if side != sender)
+        asked = {each: connection.find_request(asker, each) for each in _ids(frame if type(frame) is list else [frame])}
         before, answered = connection.revision, connection.find_request(asker, request_id)
         received = connection.feed(data, sender)
         request = connection.find_request(asker, request_id) if is_call else answered
@@ -171,11 +219,28 @@ class Audit:
             connection.pending[sender] = dict(islice(pending.items(), MAX_PENDING // 2, None))
         errors: list[tuple[str, Exception]] = []
         errors += [(each.pointer, each) for each in received if isinstance(each, self._package.Rejected)]
-        return revision, received if received.batch or not received else received[0], errors
+        message = received if received.batch or not received else received[0]
+        return _Decoded(revision, message, errors, {key: each.method for key, each in asked.items() if each})
 
     def _needs_revision(self) -> RevgenError:
         fix = f"pass --revision with one of: {shorten(', '.join(self._tables.REVISIONS), 400)}"
         return RevgenError(self._label, "", "its frames do not say which revision they use", fix)
+
+
+def _with_extensions(protocol: Any, names: Collection[str]) -> Any:
+    known = protocol.extensions
+    for name in names:
+        if name not in known:
+            fix = suggest(name, known) if known else "the config has no [[extensions]]"
+            raise RevgenError("--extension", "", f"there is no extension {name!r}", fix)
+    try:
+        return protocol.with_extensions(list(names or known))
+    except ValueError as error:  # Two of them define one method.
+        raise RevgenError("--extension", "", str(error), "name only those that the transcript uses") from None
+
+
+def _ids(members: list[Any]) -> list[Any]:
+    return [each["id"] for each in members if type(each) is dict and isinstance(each.get("id"), str | int | float)]
 
 
 def _parse(text: str) -> Any:

@@ -4,13 +4,13 @@ from typing import Any
 
 
 class Senders:
-    def __init__(self, package: Any) -> None:
-        self._package = package
-        self._codecs = {revision: package.Codec(revision, strict=True) for revision in package.tables.REVISIONS}
+    def __init__(self, package: Any, protocol: Any) -> None:
+        self._package, self._revisions = package, protocol.revisions
+        self._codecs = {each: package.Codec(each, strict=True, extensions=protocol.enabled) for each in self._revisions}
         self._by_method: dict[str, set[str]] = {}
-        for by_sender in package.tables.METHODS.values():
-            for sender, methods in by_sender.items():
-                for method in methods:
+        for revision in self._revisions:
+            for sender in protocol.tables.SENDERS:
+                for method in self._sent_by(sender, revision):
                     self._by_method.setdefault(method, set()).add(sender)
 
     def of(self, frame: Any, connection: Any) -> str:
@@ -31,12 +31,16 @@ class Senders:
                 return _other(requesters[-1], pending)
         return self._sender_of_unmatched_response(members, connection)
 
+    def _sent_by(self, sender: str, revision: str | None) -> frozenset[str]:
+        by_role = self._revisions[revision].methods.get(sender) if revision else None
+        return by_role["request"] | by_role["notification"] if by_role else frozenset()
+
     def _sender_of_call(self, call: dict[str, Any], connection: Any) -> str:
         """Guess the sender of a method that both sides may send, or that no revision has."""
         pending: dict[str, dict[Any, Any]] = connection.pending
         method, revision = call["method"], connection.revision
-        by_sender = self._package.tables.METHODS.get(revision, {})
-        sides = [side for side in pending if type(method) is str and method in by_sender.get(side, ())] or [*pending]
+        sides = [side for side in pending if type(method) is str and method in self._sent_by(side, revision)]
+        sides = sides or [*pending]
         if "id" in call:
             return next((side for side in sides if _is_id(call["id"]) and call["id"] not in pending[side]), sides[0])
         # Assume that a notification which names an open request, as a cancellation does, comes from the requester.

@@ -27,8 +27,23 @@ Lines = Iterable[tuple[int, str | None]]
 @config_option
 @click.argument("transcript", type=click.Path(path_type=Path, allow_dash=True), default="-")
 @click.option("--revision", help="The revision of frames that neither name one nor follow a negotiation.")
+@click.option(
+    "--extension",
+    "extensions",
+    metavar="NAME",
+    multiple=True,
+    help="A generated extension that applies. [default: all]",
+)
+@click.option("--allow-method", "allowed", metavar="NAME", multiple=True, help="A method that may pass with no schema.")
 @click.option("--format", "format_", type=click.Choice(["text", "json"]), default="text", show_default=True)
-def command(config_file: Path, transcript: Path, revision: str | None, format_: str) -> None:
+def command(
+    config_file: Path,
+    transcript: Path,
+    revision: str | None,
+    extensions: tuple[str, ...],
+    allowed: tuple[str, ...],
+    format_: str,
+) -> None:
     """Report the invalid frames and the foreign fields in recorded traffic.
 
     TRANSCRIPT has a frame on each line, alone or in a record with "revision", "sender", "method" and "frame".
@@ -39,7 +54,7 @@ def command(config_file: Path, transcript: Path, revision: str | None, format_: 
         raise click.UsageError("give a TRANSCRIPT, or pipe one in")
     label = "<stdin>" if piped else str(transcript)
     require_current(config_file, PrintedProgress())
-    audit = Audit(import_package(read_config(config_file)), revision, label)
+    audit = Audit(import_package(read_config(config_file)), revision, label, extensions, allowed)
     with ExitStack() as stack:
         try:
             stream = sys.stdin.buffer if piped else stack.enter_context(transcript.open("rb"))
@@ -50,7 +65,8 @@ def command(config_file: Path, transcript: Path, revision: str | None, format_: 
             lines = _with_progress(lines, stream, stack)
         for text in _FORMATS[format_](_findings(audit, lines, label), audit.summary, label):
             print(text, flush=piped)
-    sys.exit(1 if audit.summary.invalid or audit.summary.foreign or audit.summary.broken else 0)
+    summary = audit.summary
+    sys.exit(1 if summary.invalid or summary.foreign or summary.broken or summary.unchecked else 0)
 
 
 def _findings(audit: Audit, lines: Lines, label: str) -> Iterator[Finding]:
@@ -91,7 +107,13 @@ def _text(findings: Iterable[Finding], summary: Summary, label: str) -> Iterator
     revisions = ", ".join(f"{count:,} at {name}" for name, count in summary.revisions.items())
     counts = [f"{summary.invalid:,} invalid", counted(summary.foreign, "foreign field")]
     counts.append(counted(summary.broken, "broken line"))
+    if summary.unchecked:
+        counts.append(counted(summary.unchecked, "unchecked message"))
+    if summary.allowed:
+        counts.append(f"{counted(summary.allowed, 'message')} allowed unchecked")
     yield f"{counted(summary.frames, 'frame')}{f' ({revisions})' if revisions else ''}: {', '.join(counts)}."
+    if summary.unchecked:
+        yield "To check such a method, add its schema under [[extensions]]. To let it pass, use --allow-method."
     if summary.revisions[UNKNOWN]:
         yield "Some frames came before any negotiation. If the recording began late, pass --revision."
 
