@@ -81,14 +81,15 @@ def misspelt(connection: Connection, request: Request, revision: str) -> list[An
         codec.encode(request, sender="sever"),  # type: ignore[arg-type]
         Connection("sever"),  # type: ignore[arg-type]
         connection.relay(request, revision, loglevel="info"),  # type: ignore[call-overload]
-        translate(b"", revision, revision, sender="clinet"),  # type: ignore[call-overload]
+        translate(b"", revision, revision, sender="clinet"),  # type: ignore[arg-type]
         # mypy cannot tell a literal from a string that is read at run time.
         Codec("2025-06-81"),  # pyright: ignore
         Connection("server", "2025-06-81"),  # pyright: ignore
         Connection(revision="2025-06-81"),  # pyright: ignore
-        translate(b"", "2025-06-81", revision).data,  # pyright: ignore
-        translate(b"", "2025-06-18", "2025-06-81").data,  # pyright: ignore
-        connection.relay(request, "2025-06-81").decode(),  # pyright: ignore
+        translate(b"", "2025-06-81", revision),  # pyright: ignore
+        translate(b"", "2025-06-18", "2025-06-81"),  # pyright: ignore
+        translate(b"", source=revision, target="2025-06-81"),  # pyright: ignore
+        connection.relay(request, "2025-06-81"),  # pyright: ignore
     ]
 
 
