@@ -6,10 +6,14 @@ CONFIG ?= spec/mcp/revgen.toml
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: generate test conformance bench diff lint
+.PHONY: generate wheel test conformance bench diff lint
 
 generate: $(VENV)/.generator
 	$(BIN)/revgen generate -c $(CONFIG) $(ARGS)
+
+# A compiled wheel of the package, in dist/. It needs a C compiler.
+wheel: $(VENV)/.generator
+	$(BIN)/revgen wheel -c $(CONFIG) $(ARGS)
 
 test: $(VENV)/.tests
 	$(BIN)/python -m pytest -n auto --dist loadfile $(ARGS)

@@ -15,6 +15,7 @@ from typing import TypeAlias
 from .errors import RevgenError
 
 MAX_BYTES = 32 * 2**20
+MODULE_SUFFIXES = (".py", ".pxd")
 SCHEMA_SUFFIXES = (".json", ".yaml", ".yml")
 
 FindSchemas: TypeAlias = Callable[[Path], list[Path] | None]
@@ -86,7 +87,8 @@ def module_files(path: Path) -> dict[str, Path]:
     """The files that one entry of the config's `modules` stands for, by their paths in the package."""
     if not path.is_dir():
         return {path.name: path}
-    return {each.relative_to(path).as_posix(): each for each in sorted(path.rglob("[!.]*.py"))}
+    found = sorted(each for suffix in MODULE_SUFFIXES for each in path.rglob(f"[!.]*{suffix}"))
+    return {each.relative_to(path).as_posix(): each for each in found}
 
 
 def find_schemas(path: Path) -> list[Path] | None:

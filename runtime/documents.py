@@ -10,7 +10,7 @@ from .errors import INVALID_REQUEST, Drop, ProtocolError
 from .faults import Fault, describe, either, pointer
 from .json.text import parse
 from .limits import DEFAULT_LIMITS, Limits
-from .models.layout import class_name
+from .models.class_names import class_name
 from .notes import Notes
 from .options import Options
 from .paths import value_at

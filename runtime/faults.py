@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, Literal, NoReturn
 
-from .models.layout import class_name
+from .models.class_names import class_name
 
 Path = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""

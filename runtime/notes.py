@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from .compiled import COMPILED
 from .faults import Path
 from .limits import Limits
 
@@ -35,40 +36,55 @@ def foreign_note(holder: Any, key: str, value: Any, owner: str) -> Note:
     return tuple.__new__(Note, (holder, key, value, "", False, owner, ()))
 
 
-class Context(NamedTuple):
+class Context:
     """What encoders and conversions may need to know."""
 
-    revision: str
-    limits: Limits
-    options: Mapping[str, Any]
-    just_decoded: bool = False
-    """The message comes straight from a decoder, so its plain values are known to be JSON."""
-    added_fields: AddedFields | None = None
+    def __init__(
+        self,
+        revision: str,
+        limits: Limits,
+        options: Mapping[str, Any],
+        just_decoded: bool,
+        added_fields: AddedFields | None,
+    ) -> None:
+        self.revision = revision
+        self.limits = limits
+        self.max_bytes, self.max_containers = limits.max_bytes, limits.max_containers
+        self.options = options
+        self.just_decoded = just_decoded
+        """The message comes straight from a decoder, so its plain values are known to be JSON."""
+        self.added_fields = added_fields
 
 
 class Notes(list[Note]):
-    """The notes made so far, and what else the call must remember."""
+    """The notes made so far, and what else the call must remember. Each attribute starts as None, False or 0."""
 
-    root: Any = None
+    root: Any
     """The frame that was read, or what the caller asked to have written. The paths of the notes start there."""
-    trials: dict[tuple[Step, int], tuple[Any, Any, list[Note]]] | None = None
+    trials: dict[tuple[Step, int], tuple[Any, Any, list[Note]]] | None
     """What `try_step` has found."""
-    has_float: bool = False
+    has_float: bool
     """A decoder has kept a float, which may have lost digits."""
-    will_fill_in: bool = False
+    will_fill_in: bool
     """What is decoded is our own plain payload, on its way to an encoder."""
-    added_fields: AddedFields | None = None
+    added_fields: AddedFields | None
     """When decoding, the fields that the enabled extensions add to the protocol's classes."""
 
     # The rest is for encoding only.
     context: Context
-    originals: dict[int, tuple[Any, Any]] | None = None
+    originals: dict[int, tuple[Any, Any]] | None
     """By `id`, each copy that was encoded in place of a user's subclass, with the user's instance."""
-    size: int = 0
-    containers: int = 0
-    depth: int = 0
-    needs_exact_check: bool = False
+    size: int
+    containers: int
+    depth: int
+    needs_exact_check: bool
     """The frame may be past a limit. `steps/budget.py` keeps this and the three counts."""
+
+
+if not COMPILED:  # Cython starts the attributes so by itself, and refuses defaults for them.
+    Notes.root = Notes.trials = Notes.added_fields = Notes.originals = None
+    Notes.has_float = Notes.will_fill_in = Notes.needs_exact_check = False
+    Notes.size = Notes.containers = Notes.depth = 0
 
 
 Step = Callable[[Any, Notes], Any]

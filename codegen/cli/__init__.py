@@ -15,6 +15,7 @@ from .shared import printable
 COMMANDS = {
     "init": "Write a revgen.toml for some schema files.",
     "generate": "Generate the package and the lock.",
+    "wheel": "Compile the package into a wheel, for speed.",
     "diff": "Show what changed between two revisions, and whom it breaks.",
     "report": "Write an HTML page of methods and fields against revisions.",
     "check": "Report invalid frames and foreign fields in recorded traffic.",

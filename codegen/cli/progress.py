@@ -13,11 +13,12 @@ QUIET_SECONDS = 3
 class PrintedProgress(Progress):
     """Prints a line for each step on standard error, which suits a CI log as well. A quick run prints none."""
 
-    def __init__(self) -> None:
+    def __init__(self, quiet_seconds: float = QUIET_SECONDS) -> None:
+        self._quiet_seconds = quiet_seconds
         self._start = time.monotonic()
 
     def step(self, text: str) -> None:
-        if (elapsed := time.monotonic() - self._start) >= QUIET_SECONDS:
+        if (elapsed := time.monotonic() - self._start) >= self._quiet_seconds:
             click.echo(f"[{elapsed:.0f}s] {printable(text)}", err=True)
 
     def waiting(self) -> None:

@@ -27,6 +27,7 @@ def render(model: Model, config: Config) -> dict[str, str]:
     style = config.envelope.style if config.envelope else None
     messages = {_MESSAGES[role]: name for role, name in envelope_classes(model).items()}
     exports = {
+        "COMPILED": ("_runtime.compiled", "COMPILED"),
         "Codec": ("_protocol", "Codec"),
         "Drop": ("_runtime.errors", "Drop"),
         "Limits": ("_runtime.limits", "Limits"),

@@ -1,12 +1,13 @@
 """Gathering the emitters' files into one package."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..config import Config
 from ..errors import RevgenError
-from ..files import decode_text, module_files, own_folder
+from ..files import MODULE_SUFFIXES, decode_text, module_files, own_folder
 from ..model.extension import Extension
 from ..model.merged import Model
 from ..progress import Progress
@@ -36,16 +37,18 @@ def emit(
 ) -> dict[str, str]:
     """Each file's text, by its path in the package."""
     rendered = per_revision.render(model, config, progress)
+
+    def laid_out(files: dict[str, str], lay_out: Callable[[str], str]) -> dict[str, str]:
+        return {name: lay_out(text) if formatted and name.endswith(".py") else text for name, text in files.items()}
+
     for subject, emitter, lay_out in _EMITTERS:
         progress.step(f"Generating {subject}")
-        rendered |= {name: lay_out(text) if formatted else text for name, text in emitter.render(model, config).items()}
-    rendered |= {
-        name: format_source(text) if formatted else text for name, text in extensions.render(added, config).items()
-    }
+        rendered |= laid_out(emitter.render(model, config), lay_out)
+    rendered |= laid_out(extensions.render(added, config), format_source)
     runtime = own_folder("runtime")
     files = {
         f"_runtime/{path.relative_to(runtime).as_posix()}": path.read_text(encoding="utf-8")
-        for path in runtime.rglob("*.py")
+        for path in (*runtime.rglob("*.py"), *runtime.rglob("*.pxd"))
     }
     taken = set(map(_top_module, (*rendered, *files)))
     files |= _modules(config, taken, read)
@@ -53,15 +56,24 @@ def emit(
     return dict(sorted(files.items())) | {"py.typed": ""}
 
 
-def project_file(model: Model, config: Config) -> str | None:
-    """`pyproject.toml`, unless the package is a part of the user's own."""
-    if "." in config.package:
-        return None
-    name = config.package.replace("_", "-").strip("-")
-    dependencies = json.dumps(requirements(model, config), ensure_ascii=False)
+def project_file(model: Model, config: Config, *, compiled: bool = False) -> str:
+    """`pyproject.toml`."""
     return render_template(
-        "pyproject.toml.jinja", name=name, package=config.package, version=config.version, dependencies=dependencies
+        "pyproject.toml.jinja",
+        name=re.sub("[_.]", "-", config.package).strip("-"),
+        package=config.package,
+        version=config.version,
+        dependencies=json.dumps(requirements(model, config), ensure_ascii=False),
+        compiled=compiled,
     )
+
+
+def compiling_project(model: Model, config: Config) -> dict[str, str]:
+    """The files that, beside the package, make a project whose build compiles it."""
+    return {
+        "pyproject.toml": project_file(model, config, compiled=True),
+        "setup.py": render_template("setup.py.jinja", folder=config.package.replace(".", "/")),
+    }
 
 
 def _modules(config: Config, taken: set[str], read: Callable[[Path], bytes]) -> dict[str, str]:
@@ -71,7 +83,8 @@ def _modules(config: Config, taken: set[str], read: Callable[[Path], bytes]) -> 
         place = str(config.file), f"/modules/{index}"
         found = module_files(config.file.parent / listed)
         for name, path in found.items():
-            if path.suffix != ".py" or not all(part.isidentifier() for part in name.removesuffix(".py").split("/")):
+            parts = name.removesuffix(path.suffix).split("/")
+            if path.suffix not in MODULE_SUFFIXES or not all(part.isidentifier() for part in parts):
                 mend = "name a file such as helpers.py, or a folder of such files"
                 raise RevgenError(*place, f"{name!r} is not a Python module", mend)
             if _top_module(name) in taken:

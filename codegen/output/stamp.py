@@ -23,7 +23,7 @@ def digest_on_disk(path: Path) -> str | None:
 
 def generator_digest() -> str:
     roots = (Path(__file__).parent.parent, own_folder("templates"), own_folder("runtime"))
-    paths = sorted({path for root in roots for suffix in ("py", "jinja*") for path in root.rglob(f"*.{suffix}")})
+    paths = sorted({path for root in roots for suffix in ("py", "pxd", "jinja*") for path in root.rglob(f"*.{suffix}")})
     versions = [version(name) for name in ("revgen", "black", "datamodel-code-generator", "jinja2", "pydantic")]
     return content_hash([versions, [digest_on_disk(path) for path in paths]])
 

@@ -11,6 +11,7 @@ from ..emit.package import emit, project_file
 from ..errors import RevgenError
 from ..load import read_config, read_summaries
 from ..lock import Lock, lock_path, may_be_lock, open_lock, write_lock
+from ..model.merged import Model
 from ..output import ownership, stamp
 from ..output.changes import Change, apply, remove_temporary_files, text_on_disk
 from ..output.turns import turn
@@ -30,10 +31,13 @@ def generate(
     """Bring the package and the lock up to date. With `check`, only return the changes that this would make."""
     read_config(config_file)  # A mistyped path should not leave a cache folder behind.
     with turn(Path(config_file), progress.waiting):
-        return _run_stages(Path(config_file), progress, check=check, refresh=refresh, formatted=formatted)
+        return run_stages(Path(config_file), progress, check=check, refresh=refresh, formatted=formatted)[1]
 
 
-def _run_stages(config_file: Path, progress: Progress, *, check: bool, refresh: bool, formatted: bool) -> list[Change]:
+def run_stages(
+    config_file: Path, progress: Progress, *, check: bool = False, refresh: bool = False, formatted: bool = True
+) -> tuple[Model, list[Change]]:
+    """The caller must have its turn."""
     recorder = stamp.Recorder(config_file)
     config = read_config(config_file)
     recorder.add(path for each in config.modules if (path := config.file.parent / each).is_dir())
@@ -57,7 +61,9 @@ def _run_stages(config_file: Path, progress: Progress, *, check: bool, refresh: 
         raise RevgenError(str(config_file), "/revisions", cause, "shorten the longest chain of $ref") from None
 
     output = Path(os.path.realpath(config.file.parent / config.output))
-    wanted = _wanted_files(config, output, files, project_file(model, config), lock_text, check=check)
+    # A package with a dot in its name is a part of the user's own project.
+    project_text = None if "." in config.package else project_file(model, config)
+    wanted = _wanted_files(config, output, files, project_text, lock_text, check=check)
     changes = [Change(path, old, new) for path, new in wanted.items() if (old := text_on_disk(path)) != new]
     if not check:
         apply(changes)
@@ -65,7 +71,7 @@ def _run_stages(config_file: Path, progress: Progress, *, check: bool, refresh: 
     if formatted and not (check and changes):
         recorder.add([*wanted, output / "pyproject.toml"])
         recorder.write(config.file.parent / config.output, output, config.package)
-    return changes
+    return model, changes
 
 
 def _wanted_files(

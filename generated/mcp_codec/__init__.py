@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __all__ = [
+    "COMPILED",
     "Codec",
     "Connection",
     "Drop",
@@ -57,6 +58,7 @@ if TYPE_CHECKING:
     from ._hooks import translate
     from ._messages import Message
     from ._protocol import Codec
+    from ._runtime.compiled import COMPILED
     from ._runtime.errors import Drop
     from ._runtime.errors import ProtocolError
     from ._runtime.extensions.registry import Extension
@@ -70,6 +72,7 @@ if TYPE_CHECKING:
     from .types import JSONRPCResultResponse as Response
 else:
     _EXPORTS = {
+        "COMPILED": ("_runtime.compiled", "COMPILED"),
         "Codec": ("_protocol", "Codec"),
         "Connection": ("_hooks", "Connection"),
         "Drop": ("_runtime.errors", "Drop"),

@@ -35,22 +35,22 @@ def check_boolean(value: Any, notes: Notes) -> Any:
     return refuse(value, "a boolean")
 
 
-def check_boolean_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_boolean_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "default" in data:
-            value = data[key := "default"]
+            value = data[(key := "default")]
             _ = value if type(value) is bool else refuse(value, "a boolean")
         if "description" in data:
-            value = data[key := "description"]
+            value = data[(key := "description")]
             _ = value if type(value) is str else refuse(value, "a string")
         if "title" in data:
-            value = data[key := "title"]
+            value = data[(key := "title")]
             _ = value if type(value) is str else refuse(value, "a string")
-        if data[key := "type"] != "boolean":
+        if data[(key := "type")] != "boolean":
             refuse(data[key], '"boolean"')
     except (Fault, KeyError) as error:
         raise in_field(error, "BooleanSchema", key) from None
@@ -107,60 +107,60 @@ def check_cancelled_notification_method(value: Any, notes: Notes) -> Any:
     return refuse(value, '"notifications/cancelled"')
 
 
-def check_client_capabilities(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_client_capabilities(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "elicitation" in data:
-            value = data[key := "elicitation"]
+            value = data[(key := "elicitation")]
             _ = check_client_capabilities_elicitation(value, notes)
         if "experimental" in data:
-            value = data[key := "experimental"]
+            value = data[(key := "experimental")]
             _ = check_map_of_object(value, notes)
         if "extensions" in data:
-            value = data[key := "extensions"]
+            value = data[(key := "extensions")]
             _ = check_map_of_object(value, notes)
         if "roots" in data:
-            value = data[key := "roots"]
+            value = data[(key := "roots")]
             _ = value if type(value) is dict else refuse(value, "an object")
         if "sampling" in data:
-            value = data[key := "sampling"]
+            value = data[(key := "sampling")]
             _ = check_client_capabilities_sampling(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     return data
 
 
-def check_client_capabilities_elicitation(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_client_capabilities_elicitation(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "form" in data:
-            value = data[key := "form"]
+            value = data[(key := "form")]
             _ = value if type(value) is dict else refuse(value, "an object")
         if "url" in data:
-            value = data[key := "url"]
+            value = data[(key := "url")]
             _ = value if type(value) is dict else refuse(value, "an object")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesElicitation", key) from None
     return data
 
 
-def check_client_capabilities_sampling(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_client_capabilities_sampling(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "context" in data:
-            value = data[key := "context"]
+            value = data[(key := "context")]
             _ = value if type(value) is dict else refuse(value, "an object")
         if "tools" in data:
-            value = data[key := "tools"]
+            value = data[(key := "tools")]
             _ = value if type(value) is dict else refuse(value, "an object")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
@@ -173,24 +173,24 @@ def check_complete_request_method(value: Any, notes: Notes) -> Any:
     return refuse(value, '"completion/complete"')
 
 
-def check_complete_result_completion(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_complete_result_completion(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "hasMore" in data:
-            value = data[key := "hasMore"]
+            value = data[(key := "hasMore")]
             _ = value if type(value) is bool else refuse(value, "a boolean")
         if "total" in data:
-            value = data[key := "total"]
+            value = data[(key := "total")]
             _ = (
                 value
                 if type(value) is int
                 or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "an integer")
             )
-        value = data[key := "values"]
+        value = data[(key := "values")]
         _ = check_complete_result_completion_values(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "", key) from None
@@ -219,14 +219,14 @@ def check_create_message_request_params_include_context(value: Any, notes: Notes
     return refuse(value, '"allServers", "none" or "thisServer"')
 
 
-def check_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_create_message_request_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "progressToken" in data:
-            value = data[key := "progressToken"]
+            value = data[(key := "progressToken")]
             _ = (
                 value
                 if type(value) is str
@@ -245,14 +245,14 @@ def check_discover_request_method(value: Any, notes: Notes) -> Any:
     return refuse(value, '"server/discover"')
 
 
-def check_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_elicit_request_form_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "progressToken" in data:
-            value = data[key := "progressToken"]
+            value = data[(key := "progressToken")]
             _ = (
                 value
                 if type(value) is str
@@ -271,39 +271,39 @@ def check_elicit_request_form_params_mode(value: Any, notes: Notes) -> Any:
     return refuse(value, '"form"')
 
 
-def check_elicit_request_form_params_requested_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_elicit_request_form_params_requested_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
-        value = data[key := "properties"]
+        value = data[(key := "properties")]
         _ = check_map_of_primitive_schema_definition(value, notes)
         if "required" in data:
-            value = data[key := "required"]
+            value = data[(key := "required")]
             _ = check_list_of_string(value, notes)
-        if data[key := "type"] != "object":
+        if data[(key := "type")] != "object":
             refuse(data[key], '"object"')
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
     return data
 
 
-def check_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_elicit_request_form_params_requested_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "$schema" in data:
-            value = data[key := "$schema"]
+            value = data[(key := "$schema")]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "properties"]
+        value = data[(key := "properties")]
         _ = check_map_of_primitive_schema_definition_v2025_11_25(value, notes)
         if "required" in data:
-            value = data[key := "required"]
+            value = data[(key := "required")]
             _ = check_list_of_string(value, notes)
-        if data[key := "type"] != "object":
+        if data[(key := "type")] != "object":
             refuse(data[key], '"object"')
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
@@ -316,14 +316,14 @@ def check_elicit_request_method(value: Any, notes: Notes) -> Any:
     return refuse(value, '"elicitation/create"')
 
 
-def check_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_elicit_request_url_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "progressToken" in data:
-            value = data[key := "progressToken"]
+            value = data[(key := "progressToken")]
             _ = (
                 value
                 if type(value) is str
@@ -428,22 +428,22 @@ def check_header_mismatch_error_error_code(value: Any, notes: Notes) -> Any:
     return refuse(value, "-32020")
 
 
-def check_icon(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_icon(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "mimeType" in data:
-            value = data[key := "mimeType"]
+            value = data[(key := "mimeType")]
             _ = value if type(value) is str else refuse(value, "a string")
         if "sizes" in data:
-            value = data[key := "sizes"]
+            value = data[(key := "sizes")]
             _ = check_list_of_string(value, notes)
-        value = data[key := "src"]
+        value = data[(key := "src")]
         _ = value if type(value) is str else refuse(value, "a string")
         if "theme" in data:
-            value = data[key := "theme"]
+            value = data[(key := "theme")]
             _ = value if type(value) is str and value in {"dark", "light"} else refuse(value, '"dark" or "light"')
     except (Fault, KeyError) as error:
         raise in_field(error, "Icon", key) from None
@@ -462,27 +462,27 @@ def check_image_content_type(value: Any, notes: Notes) -> Any:
     return refuse(value, '"image"')
 
 
-def check_implementation(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_implementation(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "description" in data:
-            value = data[key := "description"]
+            value = data[(key := "description")]
             _ = value if type(value) is str else refuse(value, "a string")
         if "icons" in data:
-            value = data[key := "icons"]
+            value = data[(key := "icons")]
             _ = check_list_of_icon(value, notes)
-        value = data[key := "name"]
+        value = data[(key := "name")]
         _ = value if type(value) is str else refuse(value, "a string")
         if "title" in data:
-            value = data[key := "title"]
+            value = data[(key := "title")]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "version"]
+        value = data[(key := "version")]
         _ = value if type(value) is str else refuse(value, "a string")
         if "websiteUrl" in data:
-            value = data[key := "websiteUrl"]
+            value = data[(key := "websiteUrl")]
             _ = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
@@ -495,14 +495,14 @@ def check_initialize_request_method(value: Any, notes: Notes) -> Any:
     return refuse(value, '"initialize"')
 
 
-def check_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_initialize_request_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "progressToken" in data:
-            value = data[key := "progressToken"]
+            value = data[(key := "progressToken")]
             _ = (
                 value
                 if type(value) is str
@@ -558,42 +558,42 @@ def check_json_array(value: Any, notes: Notes) -> Any:
     return value
 
 
-def check_jsonrpc_notification_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_jsonrpc_notification_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "_meta" in data:
-            value = data[key := "_meta"]
+            value = data[(key := "_meta")]
             _ = value if type(value) is dict else refuse(value, "an object")
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotificationParams", key) from None
     return data
 
 
-def check_jsonrpc_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_jsonrpc_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "_meta" in data:
-            value = data[key := "_meta"]
+            value = data[(key := "_meta")]
             _ = check_jsonrpc_request_params_meta(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParams", key) from None
     return data
 
 
-def check_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_jsonrpc_request_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "progressToken" in data:
-            value = data[key := "progressToken"]
+            value = data[(key := "progressToken")]
             _ = (
                 value
                 if type(value) is str
@@ -606,24 +606,24 @@ def check_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
     return data
 
 
-def check_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_legacy_titled_enum_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "description" in data:
-            value = data[key := "description"]
+            value = data[(key := "description")]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "enum"]
+        value = data[(key := "enum")]
         _ = check_list_of_string(value, notes)
         if "enumNames" in data:
-            value = data[key := "enumNames"]
+            value = data[(key := "enumNames")]
             _ = check_list_of_string(value, notes)
         if "title" in data:
-            value = data[key := "title"]
+            value = data[(key := "title")]
             _ = value if type(value) is str else refuse(value, "a string")
-        if data[key := "type"] != "string":
+        if data[(key := "type")] != "string":
             refuse(data[key], '"string"')
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
@@ -636,27 +636,27 @@ def check_legacy_titled_enum_schema_type(value: Any, notes: Notes) -> Any:
     return refuse(value, '"string"')
 
 
-def check_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_legacy_titled_enum_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "default" in data:
-            value = data[key := "default"]
+            value = data[(key := "default")]
             _ = value if type(value) is str else refuse(value, "a string")
         if "description" in data:
-            value = data[key := "description"]
+            value = data[(key := "description")]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "enum"]
+        value = data[(key := "enum")]
         _ = check_list_of_string(value, notes)
         if "enumNames" in data:
-            value = data[key := "enumNames"]
+            value = data[(key := "enumNames")]
             _ = check_list_of_string(value, notes)
         if "title" in data:
-            value = data[key := "title"]
+            value = data[(key := "title")]
             _ = value if type(value) is str else refuse(value, "a string")
-        if data[key := "type"] != "string":
+        if data[(key := "type")] != "string":
             refuse(data[key], '"string"')
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
@@ -791,14 +791,14 @@ def check_map_of_string(value: Any, notes: Notes) -> Any:
     return value
 
 
-def check_meta_object(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_meta_object(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "progressToken" in data:
-            value = data[key := "progressToken"]
+            value = data[(key := "progressToken")]
             _ = (
                 value
                 if type(value) is str
@@ -833,14 +833,14 @@ def check_model_preferences_cost_priority(value: Any, notes: Notes) -> Any:
     return refuse(value, "a number (at least 0, at most 1)")
 
 
-def check_notification_meta_object(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_notification_meta_object(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "io.modelcontextprotocol/subscriptionId" in data:
-            value = data[key := "io.modelcontextprotocol/subscriptionId"]
+            value = data[(key := "io.modelcontextprotocol/subscriptionId")]
             _ = (
                 value
                 if type(value) is str
@@ -859,33 +859,33 @@ def check_number(value: Any, notes: Notes) -> Any:
     return refuse(value, "a number")
 
 
-def check_number_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_number_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "description" in data:
-            value = data[key := "description"]
+            value = data[(key := "description")]
             _ = value if type(value) is str else refuse(value, "a string")
         if "maximum" in data:
-            value = data[key := "maximum"]
+            value = data[(key := "maximum")]
             _ = (
                 value
                 if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                 else refuse(value, "a number")
             )
         if "minimum" in data:
-            value = data[key := "minimum"]
+            value = data[(key := "minimum")]
             _ = (
                 value
                 if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                 else refuse(value, "a number")
             )
         if "title" in data:
-            value = data[key := "title"]
+            value = data[(key := "title")]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
+        value = data[(key := "type")]
         _ = value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
@@ -898,40 +898,40 @@ def check_number_schema_type(value: Any, notes: Notes) -> Any:
     return refuse(value, '"integer" or "number"')
 
 
-def check_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_number_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "default" in data:
-            value = data[key := "default"]
+            value = data[(key := "default")]
             _ = (
                 value
                 if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                 else refuse(value, "a number")
             )
         if "description" in data:
-            value = data[key := "description"]
+            value = data[(key := "description")]
             _ = value if type(value) is str else refuse(value, "a string")
         if "maximum" in data:
-            value = data[key := "maximum"]
+            value = data[(key := "maximum")]
             _ = (
                 value
                 if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                 else refuse(value, "a number")
             )
         if "minimum" in data:
-            value = data[key := "minimum"]
+            value = data[(key := "minimum")]
             _ = (
                 value
                 if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                 else refuse(value, "a number")
             )
         if "title" in data:
-            value = data[key := "title"]
+            value = data[(key := "title")]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
+        value = data[(key := "type")]
         _ = value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
@@ -944,19 +944,19 @@ def check_object(value: Any, notes: Notes) -> Any:
     return refuse(value, "an object")
 
 
-def check_paginated_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_paginated_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "_meta" in data:
-            value = data[key := "_meta"]
+            value = data[(key := "_meta")]
             _ = check_request_meta_object_v2026_07_28(value, notes)
         elif (key := "_meta") not in data:
             require_unless_filling(notes)
         if "cursor" in data:
-            value = data[key := "cursor"]
+            value = data[(key := "cursor")]
             _ = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
@@ -1076,14 +1076,14 @@ def check_read_resource_request_method(value: Any, notes: Notes) -> Any:
     return refuse(value, '"resources/read"')
 
 
-def check_request_meta_object(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_request_meta_object(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "progressToken" in data:
-            value = data[key := "progressToken"]
+            value = data[(key := "progressToken")]
             _ = (
                 value
                 if type(value) is str
@@ -1096,22 +1096,22 @@ def check_request_meta_object(data: Any, notes: Notes) -> Any:
     return data
 
 
-def check_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_request_meta_object_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "io.modelcontextprotocol/clientCapabilities" in data:
-            value = data[key := "io.modelcontextprotocol/clientCapabilities"]
+            value = data[(key := "io.modelcontextprotocol/clientCapabilities")]
             _ = check_client_capabilities(value, notes)
         elif (key := "io.modelcontextprotocol/clientCapabilities") not in data:
             require_unless_filling(notes)
         if "io.modelcontextprotocol/clientInfo" in data:
-            value = data[key := "io.modelcontextprotocol/clientInfo"]
+            value = data[(key := "io.modelcontextprotocol/clientInfo")]
             _ = check_implementation(value, notes)
         if "io.modelcontextprotocol/logLevel" in data:
-            value = data[key := "io.modelcontextprotocol/logLevel"]
+            value = data[(key := "io.modelcontextprotocol/logLevel")]
             _ = (
                 value
                 if type(value) is str
@@ -1119,12 +1119,12 @@ def check_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
                 else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
             )
         if "io.modelcontextprotocol/protocolVersion" in data:
-            value = data[key := "io.modelcontextprotocol/protocolVersion"]
+            value = data[(key := "io.modelcontextprotocol/protocolVersion")]
             _ = value if type(value) is str else refuse(value, "a string")
         elif (key := "io.modelcontextprotocol/protocolVersion") not in data:
             require_unless_filling(notes)
         if "progressToken" in data:
-            value = data[key := "progressToken"]
+            value = data[(key := "progressToken")]
             _ = (
                 value
                 if type(value) is str
@@ -1137,14 +1137,14 @@ def check_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     return data
 
 
-def check_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "_meta" in data:
-            value = data[key := "_meta"]
+            value = data[(key := "_meta")]
             _ = check_request_meta_object_v2026_07_28(value, notes)
         elif (key := "_meta") not in data:
             require_unless_filling(notes)
@@ -1177,37 +1177,38 @@ def check_resource_updated_notification_method(value: Any, notes: Notes) -> Any:
     return refuse(value, '"notifications/resources/updated"')
 
 
-def check_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "_meta" in data:
-            value = data[key := "_meta"]
+            value = data[(key := "_meta")]
             _ = value if type(value) is dict else refuse(value, "an object")
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
     return data
 
 
-def check_result_meta_object(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_result_meta_object(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "io.modelcontextprotocol/serverInfo" in data:
-            value = data[key := "io.modelcontextprotocol/serverInfo"]
+            value = data[(key := "io.modelcontextprotocol/serverInfo")]
             _ = check_implementation(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResultMetaObject", key) from None
     return data
 
 
-def check_result_meta_object_other_fields(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
+def check_result_meta_object_other_fields(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     return data
 
 
@@ -1217,17 +1218,17 @@ def check_result_result_type(value: Any, notes: Notes) -> Any:
     return refuse(value, '"complete" or "input_required"')
 
 
-def check_result_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_result_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "_meta" in data:
-            value = data[key := "_meta"]
+            value = data[(key := "_meta")]
             _ = check_result_meta_object(value, notes)
         if "resultType" in data:
-            value = data[key := "resultType"]
+            value = data[(key := "resultType")]
             _ = (
                 value
                 if type(value) is str and value in {"complete", "input_required"}
@@ -1258,14 +1259,14 @@ def check_set_level_request_method(value: Any, notes: Notes) -> Any:
     return refuse(value, '"logging/setLevel"')
 
 
-def check_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_set_level_request_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "progressToken" in data:
-            value = data[key := "progressToken"]
+            value = data[(key := "progressToken")]
             _ = (
                 value
                 if type(value) is str
@@ -1284,24 +1285,24 @@ def check_string(value: Any, notes: Notes) -> Any:
     return refuse(value, "a string")
 
 
-def check_string_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_string_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "description" in data:
-            value = data[key := "description"]
+            value = data[(key := "description")]
             _ = value if type(value) is str else refuse(value, "a string")
         if "format" in data:
-            value = data[key := "format"]
+            value = data[(key := "format")]
             _ = (
                 value
                 if type(value) is str and value in {"date", "date-time", "email", "uri"}
                 else refuse(value, '"date", "date-time", "email" or "uri"')
             )
         if "maxLength" in data:
-            value = data[key := "maxLength"]
+            value = data[(key := "maxLength")]
             _ = (
                 value
                 if type(value) is int
@@ -1309,7 +1310,7 @@ def check_string_schema(data: Any, notes: Notes) -> Any:
                 else refuse(value, "an integer")
             )
         if "minLength" in data:
-            value = data[key := "minLength"]
+            value = data[(key := "minLength")]
             _ = (
                 value
                 if type(value) is int
@@ -1317,9 +1318,9 @@ def check_string_schema(data: Any, notes: Notes) -> Any:
                 else refuse(value, "an integer")
             )
         if "title" in data:
-            value = data[key := "title"]
+            value = data[(key := "title")]
             _ = value if type(value) is str else refuse(value, "a string")
-        if data[key := "type"] != "string":
+        if data[(key := "type")] != "string":
             refuse(data[key], '"string"')
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
@@ -1332,27 +1333,27 @@ def check_string_schema_format(value: Any, notes: Notes) -> Any:
     return refuse(value, '"date", "date-time", "email" or "uri"')
 
 
-def check_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_string_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "default" in data:
-            value = data[key := "default"]
+            value = data[(key := "default")]
             _ = value if type(value) is str else refuse(value, "a string")
         if "description" in data:
-            value = data[key := "description"]
+            value = data[(key := "description")]
             _ = value if type(value) is str else refuse(value, "a string")
         if "format" in data:
-            value = data[key := "format"]
+            value = data[(key := "format")]
             _ = (
                 value
                 if type(value) is str and value in {"date", "date-time", "email", "uri"}
                 else refuse(value, '"date", "date-time", "email" or "uri"')
             )
         if "maxLength" in data:
-            value = data[key := "maxLength"]
+            value = data[(key := "maxLength")]
             _ = (
                 value
                 if type(value) is int
@@ -1360,7 +1361,7 @@ def check_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
                 else refuse(value, "an integer")
             )
         if "minLength" in data:
-            value = data[key := "minLength"]
+            value = data[(key := "minLength")]
             _ = (
                 value
                 if type(value) is int
@@ -1368,9 +1369,9 @@ def check_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
                 else refuse(value, "an integer")
             )
         if "title" in data:
-            value = data[key := "title"]
+            value = data[(key := "title")]
             _ = value if type(value) is str else refuse(value, "a string")
-        if data[key := "type"] != "string":
+        if data[(key := "type")] != "string":
             refuse(data[key], '"string"')
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
@@ -1383,14 +1384,14 @@ def check_subscribe_request_method(value: Any, notes: Notes) -> Any:
     return refuse(value, '"resources/subscribe"')
 
 
-def check_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_subscribe_request_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "progressToken" in data:
-            value = data[key := "progressToken"]
+            value = data[(key := "progressToken")]
             _ = (
                 value
                 if type(value) is str
@@ -1415,16 +1416,16 @@ def check_subscriptions_listen_request_method(value: Any, notes: Notes) -> Any:
     return refuse(value, '"subscriptions/listen"')
 
 
-def check_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_subscriptions_listen_result_meta_object(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "io.modelcontextprotocol/serverInfo" in data:
-            value = data[key := "io.modelcontextprotocol/serverInfo"]
+            value = data[(key := "io.modelcontextprotocol/serverInfo")]
             _ = check_implementation(value, notes)
-        value = data[key := "io.modelcontextprotocol/subscriptionId"]
+        value = data[(key := "io.modelcontextprotocol/subscriptionId")]
         _ = (
             value
             if type(value) is str
@@ -1437,13 +1438,13 @@ def check_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> An
     return data
 
 
-def check_subscriptions_listen_result_meta_object_other_fields(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_subscriptions_listen_result_meta_object_other_fields(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
-        value = data[key := "io.modelcontextprotocol/subscriptionId"]
+        value = data[(key := "io.modelcontextprotocol/subscriptionId")]
         _ = (
             value
             if type(value) is str
@@ -1456,14 +1457,14 @@ def check_subscriptions_listen_result_meta_object_other_fields(data: Any, notes:
     return data
 
 
-def check_task_augmented_request_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_task_augmented_request_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "progressToken" in data:
-            value = data[key := "progressToken"]
+            value = data[(key := "progressToken")]
             _ = (
                 value
                 if type(value) is str
@@ -1504,22 +1505,22 @@ def check_text_content_type(value: Any, notes: Notes) -> Any:
     return refuse(value, '"text"')
 
 
-def check_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_titled_multi_select_enum_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "default" in data:
-            value = data[key := "default"]
+            value = data[(key := "default")]
             _ = check_list_of_string(value, notes)
         if "description" in data:
-            value = data[key := "description"]
+            value = data[(key := "description")]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "items"]
+        value = data[(key := "items")]
         _ = check_titled_multi_select_enum_schema_items(value, notes)
         if "maxItems" in data:
-            value = data[key := "maxItems"]
+            value = data[(key := "maxItems")]
             _ = (
                 value
                 if type(value) is int
@@ -1527,7 +1528,7 @@ def check_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
                 else refuse(value, "an integer")
             )
         if "minItems" in data:
-            value = data[key := "minItems"]
+            value = data[(key := "minItems")]
             _ = (
                 value
                 if type(value) is int
@@ -1535,37 +1536,37 @@ def check_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
                 else refuse(value, "an integer")
             )
         if "title" in data:
-            value = data[key := "title"]
+            value = data[(key := "title")]
             _ = value if type(value) is str else refuse(value, "a string")
-        if data[key := "type"] != "array":
+        if data[(key := "type")] != "array":
             refuse(data[key], '"array"')
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchema", key) from None
     return data
 
 
-def check_titled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_titled_multi_select_enum_schema_items(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
-        value = data[key := "anyOf"]
+        value = data[(key := "anyOf")]
         _ = check_list_of_titled_multi_select_enum_schema_items_any_of_item(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItems", key) from None
     return data
 
 
-def check_titled_multi_select_enum_schema_items_any_of_item(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_titled_multi_select_enum_schema_items_any_of_item(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
-        value = data[key := "const"]
+        value = data[(key := "const")]
         _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "title"]
+        value = data[(key := "title")]
         _ = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItemsAnyOfItem", key) from None
@@ -1578,39 +1579,39 @@ def check_titled_multi_select_enum_schema_type(value: Any, notes: Notes) -> Any:
     return refuse(value, '"array"')
 
 
-def check_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_titled_single_select_enum_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "default" in data:
-            value = data[key := "default"]
+            value = data[(key := "default")]
             _ = value if type(value) is str else refuse(value, "a string")
         if "description" in data:
-            value = data[key := "description"]
+            value = data[(key := "description")]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "oneOf"]
+        value = data[(key := "oneOf")]
         _ = check_list_of_titled_single_select_enum_schema_one_of_item(value, notes)
         if "title" in data:
-            value = data[key := "title"]
+            value = data[(key := "title")]
             _ = value if type(value) is str else refuse(value, "a string")
-        if data[key := "type"] != "string":
+        if data[(key := "type")] != "string":
             refuse(data[key], '"string"')
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchema", key) from None
     return data
 
 
-def check_titled_single_select_enum_schema_one_of_item(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_titled_single_select_enum_schema_one_of_item(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
-        value = data[key := "const"]
+        value = data[(key := "const")]
         _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "title"]
+        value = data[(key := "title")]
         _ = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchemaOneOfItem", key) from None
@@ -1629,19 +1630,19 @@ def check_tool_execution_task_support(value: Any, notes: Notes) -> Any:
     return refuse(value, '"forbidden", "optional" or "required"')
 
 
-def check_tool_input_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_tool_input_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "properties" in data:
-            value = data[key := "properties"]
+            value = data[(key := "properties")]
             _ = check_tool_input_schema_properties(value, notes)
         if "required" in data:
-            value = data[key := "required"]
+            value = data[(key := "required")]
             _ = check_list_of_string(value, notes)
-        if data[key := "type"] != "object":
+        if data[(key := "type")] != "object":
             refuse(data[key], '"object"')
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
@@ -1669,38 +1670,38 @@ def check_tool_input_schema_type(value: Any, notes: Notes) -> Any:
     return refuse(value, '"object"')
 
 
-def check_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_tool_input_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "$schema" in data:
-            value = data[key := "$schema"]
+            value = data[(key := "$schema")]
             _ = value if type(value) is str else refuse(value, "a string")
         if "properties" in data:
-            value = data[key := "properties"]
+            value = data[(key := "properties")]
             _ = check_tool_input_schema_properties(value, notes)
         if "required" in data:
-            value = data[key := "required"]
+            value = data[(key := "required")]
             _ = check_list_of_string(value, notes)
-        if data[key := "type"] != "object":
+        if data[(key := "type")] != "object":
             refuse(data[key], '"object"')
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
     return data
 
 
-def check_tool_input_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_tool_input_schema_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "$schema" in data:
-            value = data[key := "$schema"]
+            value = data[(key := "$schema")]
             _ = value if type(value) is str else refuse(value, "a string")
-        if data[key := "type"] != "object":
+        if data[(key := "type")] != "object":
             refuse(data[key], '"object"')
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
@@ -1713,55 +1714,55 @@ def check_tool_list_changed_notification_method(value: Any, notes: Notes) -> Any
     return refuse(value, '"notifications/tools/list_changed"')
 
 
-def check_tool_output_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_tool_output_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "properties" in data:
-            value = data[key := "properties"]
+            value = data[(key := "properties")]
             _ = check_tool_input_schema_properties(value, notes)
         if "required" in data:
-            value = data[key := "required"]
+            value = data[(key := "required")]
             _ = check_list_of_string(value, notes)
-        if data[key := "type"] != "object":
+        if data[(key := "type")] != "object":
             refuse(data[key], '"object"')
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
     return data
 
 
-def check_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_tool_output_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "$schema" in data:
-            value = data[key := "$schema"]
+            value = data[(key := "$schema")]
             _ = value if type(value) is str else refuse(value, "a string")
         if "properties" in data:
-            value = data[key := "properties"]
+            value = data[(key := "properties")]
             _ = check_tool_input_schema_properties(value, notes)
         if "required" in data:
-            value = data[key := "required"]
+            value = data[(key := "required")]
             _ = check_list_of_string(value, notes)
-        if data[key := "type"] != "object":
+        if data[(key := "type")] != "object":
             refuse(data[key], '"object"')
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
     return data
 
 
-def check_tool_output_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_tool_output_schema_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "$schema" in data:
-            value = data[key := "$schema"]
+            value = data[(key := "$schema")]
             _ = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
@@ -1786,14 +1787,14 @@ def check_unsubscribe_request_method(value: Any, notes: Notes) -> Any:
     return refuse(value, '"resources/unsubscribe"')
 
 
-def check_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_unsubscribe_request_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "progressToken" in data:
-            value = data[key := "progressToken"]
+            value = data[(key := "progressToken")]
             _ = (
                 value
                 if type(value) is str
@@ -1812,22 +1813,22 @@ def check_unsupported_protocol_version_error_error_code(value: Any, notes: Notes
     return refuse(value, "-32022")
 
 
-def check_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_untitled_multi_select_enum_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "default" in data:
-            value = data[key := "default"]
+            value = data[(key := "default")]
             _ = check_list_of_string(value, notes)
         if "description" in data:
-            value = data[key := "description"]
+            value = data[(key := "description")]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "items"]
+        value = data[(key := "items")]
         _ = check_untitled_multi_select_enum_schema_items(value, notes)
         if "maxItems" in data:
-            value = data[key := "maxItems"]
+            value = data[(key := "maxItems")]
             _ = (
                 value
                 if type(value) is int
@@ -1835,7 +1836,7 @@ def check_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
                 else refuse(value, "an integer")
             )
         if "minItems" in data:
-            value = data[key := "minItems"]
+            value = data[(key := "minItems")]
             _ = (
                 value
                 if type(value) is int
@@ -1843,48 +1844,48 @@ def check_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
                 else refuse(value, "an integer")
             )
         if "title" in data:
-            value = data[key := "title"]
+            value = data[(key := "title")]
             _ = value if type(value) is str else refuse(value, "a string")
-        if data[key := "type"] != "array":
+        if data[(key := "type")] != "array":
             refuse(data[key], '"array"')
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchema", key) from None
     return data
 
 
-def check_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_untitled_multi_select_enum_schema_items(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
-        value = data[key := "enum"]
+        value = data[(key := "enum")]
         _ = check_list_of_string(value, notes)
-        if data[key := "type"] != "string":
+        if data[(key := "type")] != "string":
             refuse(data[key], '"string"')
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchemaItems", key) from None
     return data
 
 
-def check_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_untitled_single_select_enum_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "default" in data:
-            value = data[key := "default"]
+            value = data[(key := "default")]
             _ = value if type(value) is str else refuse(value, "a string")
         if "description" in data:
-            value = data[key := "description"]
+            value = data[(key := "description")]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "enum"]
+        value = data[(key := "enum")]
         _ = check_list_of_string(value, notes)
         if "title" in data:
-            value = data[key := "title"]
+            value = data[(key := "title")]
             _ = value if type(value) is str else refuse(value, "a string")
-        if data[key := "type"] != "string":
+        if data[(key := "type")] != "string":
             refuse(data[key], '"string"')
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledSingleSelectEnumSchema", key) from None

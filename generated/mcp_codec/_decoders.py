@@ -65,7 +65,7 @@ from ._checks import (
     check_tool_output_schema_v2026_07_28,
     check_unsubscribe_request_params_meta,
 )
-from ._protocol import builders, classes
+from ._protocol import CLASSES
 from ._runtime.faults import Fault, in_field, raise_missing_key, refuse, refuse_tag
 from ._runtime.json.equality import is_among
 from ._runtime.json.numbers import is_finite_float
@@ -84,48 +84,250 @@ from ._runtime.steps.tolerances import (
 )
 from ._runtime.steps.trials import best_arm
 
+Annotated_class = CLASSES["Annotated"]
+Annotations_class = CLASSES["Annotations"]
+AudioContent_class = CLASSES["AudioContent"]
+BaseMetadata_class = CLASSES["BaseMetadata"]
+BlobResourceContents_class = CLASSES["BlobResourceContents"]
+BooleanSchema_class = CLASSES["BooleanSchema"]
+CacheableResult_class = CLASSES["CacheableResult"]
+CallToolRequestParams_class = CLASSES["CallToolRequestParams"]
+CallToolRequest_class = CLASSES["CallToolRequest"]
+CallToolResultResponse_class = CLASSES["CallToolResultResponse"]
+CallToolResult_class = CLASSES["CallToolResult"]
+CancelTaskRequestParams_class = CLASSES["CancelTaskRequestParams"]
+CancelTaskRequest_class = CLASSES["CancelTaskRequest"]
+CancelTaskResult_class = CLASSES["CancelTaskResult"]
+CancelledNotificationParams_class = CLASSES["CancelledNotificationParams"]
+CancelledNotification_class = CLASSES["CancelledNotification"]
+ClientCapabilitiesElicitation_class = CLASSES["ClientCapabilitiesElicitation"]
+ClientCapabilitiesRoots_class = CLASSES["ClientCapabilitiesRoots"]
+ClientCapabilitiesSampling_class = CLASSES["ClientCapabilitiesSampling"]
+ClientCapabilitiesTasksRequestsElicitation_class = CLASSES["ClientCapabilitiesTasksRequestsElicitation"]
+ClientCapabilitiesTasksRequestsSampling_class = CLASSES["ClientCapabilitiesTasksRequestsSampling"]
+ClientCapabilitiesTasksRequests_class = CLASSES["ClientCapabilitiesTasksRequests"]
+ClientCapabilitiesTasks_class = CLASSES["ClientCapabilitiesTasks"]
+ClientCapabilities_class = CLASSES["ClientCapabilities"]
+CompleteRequestParamsArgument_class = CLASSES["CompleteRequestParamsArgument"]
+CompleteRequestParamsContext_class = CLASSES["CompleteRequestParamsContext"]
+CompleteRequestParams_class = CLASSES["CompleteRequestParams"]
+CompleteRequest_class = CLASSES["CompleteRequest"]
+CompleteResultCompletion_class = CLASSES["CompleteResultCompletion"]
+CompleteResultResponse_class = CLASSES["CompleteResultResponse"]
+CompleteResult_class = CLASSES["CompleteResult"]
+CreateMessageRequestParamsMeta_class = CLASSES["CreateMessageRequestParamsMeta"]
+CreateMessageRequestParams_class = CLASSES["CreateMessageRequestParams"]
+CreateMessageRequest_class = CLASSES["CreateMessageRequest"]
+CreateMessageResult_class = CLASSES["CreateMessageResult"]
+CreateTaskResult_class = CLASSES["CreateTaskResult"]
+DiscoverRequest_class = CLASSES["DiscoverRequest"]
+DiscoverResultResponse_class = CLASSES["DiscoverResultResponse"]
+DiscoverResult_class = CLASSES["DiscoverResult"]
+ElicitRequestFormParamsMeta_class = CLASSES["ElicitRequestFormParamsMeta"]
+ElicitRequestFormParamsRequestedSchema_class = CLASSES["ElicitRequestFormParamsRequestedSchema"]
+ElicitRequestFormParams_class = CLASSES["ElicitRequestFormParams"]
+ElicitRequestURLParamsMeta_class = CLASSES["ElicitRequestURLParamsMeta"]
+ElicitRequestURLParams_class = CLASSES["ElicitRequestURLParams"]
+ElicitRequest_class = CLASSES["ElicitRequest"]
+ElicitResult_class = CLASSES["ElicitResult"]
+ElicitationCompleteNotificationParams_class = CLASSES["ElicitationCompleteNotificationParams"]
+ElicitationCompleteNotification_class = CLASSES["ElicitationCompleteNotification"]
+EmbeddedResource_class = CLASSES["EmbeddedResource"]
+Error_class = CLASSES["Error"]
+GetPromptRequestParams_class = CLASSES["GetPromptRequestParams"]
+GetPromptRequest_class = CLASSES["GetPromptRequest"]
+GetPromptResultResponse_class = CLASSES["GetPromptResultResponse"]
+GetPromptResult_class = CLASSES["GetPromptResult"]
+GetTaskPayloadRequestParams_class = CLASSES["GetTaskPayloadRequestParams"]
+GetTaskPayloadRequest_class = CLASSES["GetTaskPayloadRequest"]
+GetTaskPayloadResult_class = CLASSES["GetTaskPayloadResult"]
+GetTaskRequestParams_class = CLASSES["GetTaskRequestParams"]
+GetTaskRequest_class = CLASSES["GetTaskRequest"]
+GetTaskResult_class = CLASSES["GetTaskResult"]
+HeaderMismatchErrorError_class = CLASSES["HeaderMismatchErrorError"]
+HeaderMismatchError_class = CLASSES["HeaderMismatchError"]
+Icon_class = CLASSES["Icon"]
+Icons_class = CLASSES["Icons"]
+ImageContent_class = CLASSES["ImageContent"]
+Implementation_class = CLASSES["Implementation"]
+InitializeRequestParamsMeta_class = CLASSES["InitializeRequestParamsMeta"]
+InitializeRequestParams_class = CLASSES["InitializeRequestParams"]
+InitializeRequest_class = CLASSES["InitializeRequest"]
+InitializeResult_class = CLASSES["InitializeResult"]
+InitializedNotification_class = CLASSES["InitializedNotification"]
+InputRequiredResult_class = CLASSES["InputRequiredResult"]
+InputResponseRequestParams_class = CLASSES["InputResponseRequestParams"]
+InternalError_class = CLASSES["InternalError"]
+InvalidParamsError_class = CLASSES["InvalidParamsError"]
+InvalidRequestError_class = CLASSES["InvalidRequestError"]
+JSONRPCErrorResponse_class = CLASSES["JSONRPCErrorResponse"]
+JSONRPCNotificationParams_class = CLASSES["JSONRPCNotificationParams"]
+JSONRPCNotification_class = CLASSES["JSONRPCNotification"]
+JSONRPCRequestParamsMeta_class = CLASSES["JSONRPCRequestParamsMeta"]
+JSONRPCRequestParams_class = CLASSES["JSONRPCRequestParams"]
+JSONRPCRequest_class = CLASSES["JSONRPCRequest"]
+JSONRPCResultResponse_class = CLASSES["JSONRPCResultResponse"]
+LegacyTitledEnumSchema_class = CLASSES["LegacyTitledEnumSchema"]
+ListPromptsRequest_class = CLASSES["ListPromptsRequest"]
+ListPromptsResultResponse_class = CLASSES["ListPromptsResultResponse"]
+ListPromptsResult_class = CLASSES["ListPromptsResult"]
+ListResourceTemplatesRequest_class = CLASSES["ListResourceTemplatesRequest"]
+ListResourceTemplatesResultResponse_class = CLASSES["ListResourceTemplatesResultResponse"]
+ListResourceTemplatesResult_class = CLASSES["ListResourceTemplatesResult"]
+ListResourcesRequest_class = CLASSES["ListResourcesRequest"]
+ListResourcesResultResponse_class = CLASSES["ListResourcesResultResponse"]
+ListResourcesResult_class = CLASSES["ListResourcesResult"]
+ListRootsRequestParams_class = CLASSES["ListRootsRequestParams"]
+ListRootsRequest_class = CLASSES["ListRootsRequest"]
+ListRootsResult_class = CLASSES["ListRootsResult"]
+ListTasksRequest_class = CLASSES["ListTasksRequest"]
+ListTasksResult_class = CLASSES["ListTasksResult"]
+ListToolsRequest_class = CLASSES["ListToolsRequest"]
+ListToolsResultResponse_class = CLASSES["ListToolsResultResponse"]
+ListToolsResult_class = CLASSES["ListToolsResult"]
+LoggingMessageNotificationParams_class = CLASSES["LoggingMessageNotificationParams"]
+LoggingMessageNotification_class = CLASSES["LoggingMessageNotification"]
+MetaObject_class = CLASSES["MetaObject"]
+MethodNotFoundError_class = CLASSES["MethodNotFoundError"]
+MissingRequiredClientCapabilityErrorErrorData_class = CLASSES["MissingRequiredClientCapabilityErrorErrorData"]
+MissingRequiredClientCapabilityErrorError_class = CLASSES["MissingRequiredClientCapabilityErrorError"]
+MissingRequiredClientCapabilityError_class = CLASSES["MissingRequiredClientCapabilityError"]
+ModelHint_class = CLASSES["ModelHint"]
+ModelPreferences_class = CLASSES["ModelPreferences"]
+NotificationMetaObject_class = CLASSES["NotificationMetaObject"]
+NotificationParams_class = CLASSES["NotificationParams"]
+Notification_class = CLASSES["Notification"]
+NumberSchema_class = CLASSES["NumberSchema"]
+PaginatedRequestParams_class = CLASSES["PaginatedRequestParams"]
+PaginatedRequest_class = CLASSES["PaginatedRequest"]
+PaginatedResult_class = CLASSES["PaginatedResult"]
+ParseError_class = CLASSES["ParseError"]
+PingRequest_class = CLASSES["PingRequest"]
+ProgressNotificationParams_class = CLASSES["ProgressNotificationParams"]
+ProgressNotification_class = CLASSES["ProgressNotification"]
+PromptArgument_class = CLASSES["PromptArgument"]
+PromptListChangedNotification_class = CLASSES["PromptListChangedNotification"]
+PromptMessage_class = CLASSES["PromptMessage"]
+PromptReference_class = CLASSES["PromptReference"]
+Prompt_class = CLASSES["Prompt"]
+ReadResourceRequestParams_class = CLASSES["ReadResourceRequestParams"]
+ReadResourceRequest_class = CLASSES["ReadResourceRequest"]
+ReadResourceResultResponse_class = CLASSES["ReadResourceResultResponse"]
+ReadResourceResult_class = CLASSES["ReadResourceResult"]
+RelatedTaskMetadata_class = CLASSES["RelatedTaskMetadata"]
+RequestMetaObject_class = CLASSES["RequestMetaObject"]
+RequestParams_class = CLASSES["RequestParams"]
+Request_class = CLASSES["Request"]
+ResourceContents_class = CLASSES["ResourceContents"]
+ResourceLink_class = CLASSES["ResourceLink"]
+ResourceListChangedNotification_class = CLASSES["ResourceListChangedNotification"]
+ResourceRequestParams_class = CLASSES["ResourceRequestParams"]
+ResourceTemplateReference_class = CLASSES["ResourceTemplateReference"]
+ResourceTemplate_class = CLASSES["ResourceTemplate"]
+ResourceUpdatedNotificationParams_class = CLASSES["ResourceUpdatedNotificationParams"]
+ResourceUpdatedNotification_class = CLASSES["ResourceUpdatedNotification"]
+Resource_class = CLASSES["Resource"]
+ResultMetaObject_class = CLASSES["ResultMetaObject"]
+Result_class = CLASSES["Result"]
+Root_class = CLASSES["Root"]
+RootsListChangedNotification_class = CLASSES["RootsListChangedNotification"]
+SamplingMessage_class = CLASSES["SamplingMessage"]
+ServerCapabilitiesPrompts_class = CLASSES["ServerCapabilitiesPrompts"]
+ServerCapabilitiesResources_class = CLASSES["ServerCapabilitiesResources"]
+ServerCapabilitiesTasksRequestsTools_class = CLASSES["ServerCapabilitiesTasksRequestsTools"]
+ServerCapabilitiesTasksRequests_class = CLASSES["ServerCapabilitiesTasksRequests"]
+ServerCapabilitiesTasks_class = CLASSES["ServerCapabilitiesTasks"]
+ServerCapabilitiesTools_class = CLASSES["ServerCapabilitiesTools"]
+ServerCapabilities_class = CLASSES["ServerCapabilities"]
+SetLevelRequestParamsMeta_class = CLASSES["SetLevelRequestParamsMeta"]
+SetLevelRequestParams_class = CLASSES["SetLevelRequestParams"]
+SetLevelRequest_class = CLASSES["SetLevelRequest"]
+StringSchema_class = CLASSES["StringSchema"]
+SubscribeRequestParamsMeta_class = CLASSES["SubscribeRequestParamsMeta"]
+SubscribeRequestParams_class = CLASSES["SubscribeRequestParams"]
+SubscribeRequest_class = CLASSES["SubscribeRequest"]
+SubscriptionFilter_class = CLASSES["SubscriptionFilter"]
+SubscriptionsAcknowledgedNotificationParams_class = CLASSES["SubscriptionsAcknowledgedNotificationParams"]
+SubscriptionsAcknowledgedNotification_class = CLASSES["SubscriptionsAcknowledgedNotification"]
+SubscriptionsListenRequestParams_class = CLASSES["SubscriptionsListenRequestParams"]
+SubscriptionsListenRequest_class = CLASSES["SubscriptionsListenRequest"]
+SubscriptionsListenResultMetaObject_class = CLASSES["SubscriptionsListenResultMetaObject"]
+SubscriptionsListenResultResponse_class = CLASSES["SubscriptionsListenResultResponse"]
+SubscriptionsListenResult_class = CLASSES["SubscriptionsListenResult"]
+TaskAugmentedRequestParamsMeta_class = CLASSES["TaskAugmentedRequestParamsMeta"]
+TaskAugmentedRequestParams_class = CLASSES["TaskAugmentedRequestParams"]
+TaskMetadata_class = CLASSES["TaskMetadata"]
+TaskStatusNotificationParams_class = CLASSES["TaskStatusNotificationParams"]
+TaskStatusNotification_class = CLASSES["TaskStatusNotification"]
+Task_class = CLASSES["Task"]
+TextContent_class = CLASSES["TextContent"]
+TextResourceContents_class = CLASSES["TextResourceContents"]
+TitledMultiSelectEnumSchemaItemsAnyOfItem_class = CLASSES["TitledMultiSelectEnumSchemaItemsAnyOfItem"]
+TitledMultiSelectEnumSchemaItems_class = CLASSES["TitledMultiSelectEnumSchemaItems"]
+TitledMultiSelectEnumSchema_class = CLASSES["TitledMultiSelectEnumSchema"]
+TitledSingleSelectEnumSchemaOneOfItem_class = CLASSES["TitledSingleSelectEnumSchemaOneOfItem"]
+TitledSingleSelectEnumSchema_class = CLASSES["TitledSingleSelectEnumSchema"]
+ToolAnnotations_class = CLASSES["ToolAnnotations"]
+ToolChoice_class = CLASSES["ToolChoice"]
+ToolExecution_class = CLASSES["ToolExecution"]
+ToolInputSchema_class = CLASSES["ToolInputSchema"]
+ToolListChangedNotification_class = CLASSES["ToolListChangedNotification"]
+ToolOutputSchema_class = CLASSES["ToolOutputSchema"]
+ToolResultContent_class = CLASSES["ToolResultContent"]
+ToolUseContent_class = CLASSES["ToolUseContent"]
+Tool_class = CLASSES["Tool"]
+URLElicitationRequiredErrorErrorData_class = CLASSES["URLElicitationRequiredErrorErrorData"]
+URLElicitationRequiredErrorError_class = CLASSES["URLElicitationRequiredErrorError"]
+URLElicitationRequiredError_class = CLASSES["URLElicitationRequiredError"]
+UnsubscribeRequestParamsMeta_class = CLASSES["UnsubscribeRequestParamsMeta"]
+UnsubscribeRequestParams_class = CLASSES["UnsubscribeRequestParams"]
+UnsubscribeRequest_class = CLASSES["UnsubscribeRequest"]
+UnsupportedProtocolVersionErrorErrorData_class = CLASSES["UnsupportedProtocolVersionErrorErrorData"]
+UnsupportedProtocolVersionErrorError_class = CLASSES["UnsupportedProtocolVersionErrorError"]
+UnsupportedProtocolVersionError_class = CLASSES["UnsupportedProtocolVersionError"]
+UntitledMultiSelectEnumSchemaItems_class = CLASSES["UntitledMultiSelectEnumSchemaItems"]
+UntitledMultiSelectEnumSchema_class = CLASSES["UntitledMultiSelectEnumSchema"]
+UntitledSingleSelectEnumSchema_class = CLASSES["UntitledSingleSelectEnumSchema"]
 
-def decode_annotated(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Annotated()
+
+def decode_annotated(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Annotated_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.annotations = None
         if keys_left:
             if (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotations(value, notes)
+                fields["annotations"] = decode_annotations(value, notes)
                 given.add("annotations")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotated", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Annotated
+    model = Annotated_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_annotations(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Annotations()
+def decode_annotations(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Annotations_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.audience = model.last_modified = model.priority = None
         if keys_left:
             if (value := data.get(key := "audience")) is not None:
-                model.audience = check_list_of_role(value, notes)
+                fields["audience"] = check_list_of_role(value, notes)
                 given.add("audience")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "priority")) is not None:
-                model.priority = (
+                fields["priority"] = (
                     value
                     if (type(value) is int or (isinstance(value, float) and is_finite_float(value, notes)))
                     and value >= 0
@@ -136,8 +338,7 @@ def decode_annotations(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Annotations
+    model = Annotations_class.build(fields, given)
     if keys_left:
         if "lastModified" in data:
             notes.append(foreign_note(data, "lastModified", data["lastModified"], "Annotations"))
@@ -147,27 +348,26 @@ def decode_annotations(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_annotations_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Annotations()
+def decode_annotations_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Annotations_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.audience = model.last_modified = model.priority = None
         if keys_left:
             if (value := data.get(key := "audience")) is not None:
-                model.audience = check_list_of_role(value, notes)
+                fields["audience"] = check_list_of_role(value, notes)
                 given.add("audience")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "lastModified")) is not None:
-                model.last_modified = value if type(value) is str else refuse(value, "a string")
+                fields["last_modified"] = value if type(value) is str else refuse(value, "a string")
                 given.add("last_modified")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "priority")) is not None:
-                model.priority = (
+                fields["priority"] = (
                     value
                     if (type(value) is int or (isinstance(value, float) and is_finite_float(value, notes)))
                     and value >= 0
@@ -178,8 +378,7 @@ def decode_annotations_v2025_06_18(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Annotations
+    model = Annotations_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -294,217 +493,197 @@ def decode_any_revision_prompt_message_content_v2025_03_26(value: Any, notes: No
     return refuse(value, "an object")
 
 
-def decode_audio_content(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.AudioContent()
+def decode_audio_content(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = AudioContent_class.defaults.copy()
     given = {"type", "data", "mime_type"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "audio":
+        if data[(key := "type")] != "audio":
             refuse(data[key], '"audio"')
-        model.type = "audio"
-        model.meta = model.annotations = None
-        value = data[key := "data"]
-        model.data = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "mimeType"]
-        model.mime_type = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "data")]
+        fields["data"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "mimeType")]
+        fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotations(value, notes)
+                fields["annotations"] = decode_annotations(value, notes)
                 given.add("annotations")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "AudioContent", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.AudioContent
+    model = AudioContent_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
-def decode_audio_content_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.AudioContent()
+def decode_audio_content_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = AudioContent_class.defaults.copy()
     given = {"type", "data", "mime_type"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "audio":
+        if data[(key := "type")] != "audio":
             refuse(data[key], '"audio"')
-        model.type = "audio"
-        model.meta = model.annotations = None
-        value = data[key := "data"]
-        model.data = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "mimeType"]
-        model.mime_type = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "data")]
+        fields["data"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "mimeType")]
+        fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
                 given.add("annotations")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "AudioContent", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.AudioContent
+    model = AudioContent_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_base_metadata(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.BaseMetadata()
+def decode_base_metadata(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = BaseMetadata_class.defaults.copy()
     given = {"name"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.title = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BaseMetadata", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.BaseMetadata
+    model = BaseMetadata_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_blob_resource_contents(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.BlobResourceContents()
+def decode_blob_resource_contents(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = BlobResourceContents_class.defaults.copy()
     given = {"blob", "uri"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "blob"]
-        model.blob = value if type(value) is str else refuse(value, "a string")
-        model.mime_type = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "blob")]
+        fields["blob"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "mimeType")) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
                 given.add("mime_type")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.BlobResourceContents
+    model = BlobResourceContents_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
-def decode_blob_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.BlobResourceContents()
+def decode_blob_resource_contents_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = BlobResourceContents_class.defaults.copy()
     given = {"blob", "uri"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "blob"]
-        model.blob = value if type(value) is str else refuse(value, "a string")
-        model.mime_type = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "blob")]
+        fields["blob"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "mimeType")) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
                 given.add("mime_type")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.BlobResourceContents
+    model = BlobResourceContents_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_boolean_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.BooleanSchema()
+def decode_boolean_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = BooleanSchema_class.defaults.copy()
     given = {"type"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "boolean":
+        if data[(key := "type")] != "boolean":
             refuse(data[key], '"boolean"')
-        model.type = "boolean"
-        model.default = model.description = model.title = None
         if keys_left:
             if (value := data.get(key := "default")) is not None:
-                model.default = value if type(value) is bool else refuse(value, "a boolean")
+                fields["default"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("default")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BooleanSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.BooleanSchema
+    model = BooleanSchema_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_cacheable_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CacheableResult()
+def decode_cacheable_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CacheableResult_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        model.meta = None
-        model.cache_scope = "private"
         if "cacheScope" in data:
-            value = data[key := "cacheScope"]
-            model.cache_scope = (
+            value = data[(key := "cacheScope")]
+            fields["cache_scope"] = (
                 value
                 if type(value) is str and value in {"private", "public"}
                 else refuse(value, '"private" or "public"')
@@ -513,9 +692,8 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
             keys_left -= 1
         elif (key := "cacheScope") not in data:
             tolerate(data, key, notes)
-        model.ttl_ms = 0
         if "ttlMs" in data:
-            value = data[key := "ttlMs"]
+            value = data[(key := "ttlMs")]
             if (
                 (
                     type(value) is int
@@ -523,44 +701,41 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
                 )
                 and value >= 0
             ) or keep_if_valid(check_cacheable_result_ttl_ms, data, key, notes, check_integer):
-                model.ttl_ms = value
+                fields["ttl_ms"] = value
                 given.add("ttl_ms")
                 keys_left -= 1
         elif (key := "ttlMs") not in data:
             tolerate(data, key, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CacheableResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CacheableResult
+    model = CacheableResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_call_tool_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CallToolRequest()
+def decode_call_tool_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CallToolRequest_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "tools/call":
+        if data[(key := "method")] != "tools/call":
             refuse(data[key], '"tools/call"')
-        model.method = "tools/call"
-        model.id = model.jsonrpc = None
-        value = data[key := "params"]
-        model.params = decode_call_tool_request_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_call_tool_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CallToolRequest
+    model = CallToolRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -571,62 +746,56 @@ def decode_call_tool_request(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_call_tool_request_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CallToolRequest()
+def decode_call_tool_request_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CallToolRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "tools/call":
+        if data[(key := "method")] != "tools/call":
             refuse(data[key], '"tools/call"')
-        model.method = "tools/call"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_call_tool_request_params_frame(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_call_tool_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CallToolRequest
+    model = CallToolRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_call_tool_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CallToolRequestParams()
+def decode_call_tool_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CallToolRequestParams_class.defaults.copy()
     given = {"name"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.arguments = model.input_responses = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.request_state = model.task = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "arguments")) is not None:
-                model.arguments = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["arguments"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("arguments")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CallToolRequestParams
+    model = CallToolRequestParams_class.build(fields, given)
     if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "CallToolRequestParams"))
@@ -648,32 +817,29 @@ def decode_call_tool_request_params(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_call_tool_request_params_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CallToolRequestParams()
+def decode_call_tool_request_params_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CallToolRequestParams_class.defaults.copy()
     given = {"name"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.arguments = model.input_responses = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.request_state = model.task = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "arguments")) is not None:
-                model.arguments = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["arguments"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("arguments")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CallToolRequestParams
+    model = CallToolRequestParams_class.build(fields, given)
     if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "CallToolRequestParams"))
@@ -689,36 +855,33 @@ def decode_call_tool_request_params_frame(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_call_tool_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CallToolRequestParams()
+def decode_call_tool_request_params_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CallToolRequestParams_class.defaults.copy()
     given = {"name"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.arguments = model.input_responses = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.request_state = model.task = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_request_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_request_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "arguments")) is not None:
-                model.arguments = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["arguments"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("arguments")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "task")) is not None:
-                model.task = decode_task_metadata(value, notes)
+                fields["task"] = decode_task_metadata(value, notes)
                 given.add("task")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CallToolRequestParams
+    model = CallToolRequestParams_class.build(fields, given)
     if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "CallToolRequestParams"))
@@ -731,145 +894,130 @@ def decode_call_tool_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_call_tool_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CallToolRequestParams()
+def decode_call_tool_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CallToolRequestParams_class.defaults.copy()
     given = {"name"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
         if "_meta" in data:
-            value = data[key := "_meta"]
-            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            value = data[(key := "_meta")]
+            fields["meta"] = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
             given.add("meta")
             keys_left -= 1
         elif (key := "_meta") not in data:
             require_unless_filling(notes)
-        model.arguments = model.input_responses = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.request_state = model.task = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "arguments")) is not None:
-                model.arguments = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["arguments"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("arguments")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "inputResponses")) is not None:
-                model.input_responses = decode_input_responses(value, notes)
+                fields["input_responses"] = decode_input_responses(value, notes)
                 given.add("input_responses")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "requestState")) is not None:
-                model.request_state = value if type(value) is str else refuse(value, "a string")
+                fields["request_state"] = value if type(value) is str else refuse(value, "a string")
                 given.add("request_state")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CallToolRequestParams
+    model = CallToolRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, retired=("task",))
     return model
 
 
-def decode_call_tool_request_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CallToolRequest()
+def decode_call_tool_request_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CallToolRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "tools/call":
+        if data[(key := "method")] != "tools/call":
             refuse(data[key], '"tools/call"')
-        model.method = "tools/call"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_call_tool_request_params_v2025_11_25(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_call_tool_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CallToolRequest
+    model = CallToolRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_call_tool_request_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CallToolRequest()
+def decode_call_tool_request_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CallToolRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "tools/call":
+        if data[(key := "method")] != "tools/call":
             refuse(data[key], '"tools/call"')
-        model.method = "tools/call"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_call_tool_request_params_v2026_07_28(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_call_tool_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CallToolRequest
+    model = CallToolRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_call_tool_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CallToolResult()
+def decode_call_tool_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CallToolResult_class.defaults.copy()
     given = {"content"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_any_revision_call_tool_result_content(value, notes)
-        model.is_error = None
-        model.result_type = "complete"
-        model.structured_content = None
+        value = data[(key := "content")]
+        fields["content"] = decode_any_revision_call_tool_result_content(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "isError")) is not None:
-                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                fields["is_error"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("is_error")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CallToolResult
+    model = CallToolResult_class.build(fields, given)
     if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "CallToolResult"))
@@ -882,32 +1030,30 @@ def decode_call_tool_result(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_call_tool_result_response(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CallToolResultResponse()
+def decode_call_tool_result_response(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CallToolResultResponse_class.defaults.copy()
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "result"]
-        model.result = decode_call_tool_result_response_result(value, notes)
+        value = data[(key := "result")]
+        fields["result"] = decode_call_tool_result_response_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResultResponse", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CallToolResultResponse
+    model = CallToolResultResponse_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -926,34 +1072,29 @@ def decode_call_tool_result_response_result(value: Any, notes: Notes) -> Any:
     return refuse(value, "an object")
 
 
-def decode_call_tool_result_v2025_03_26(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CallToolResult()
+def decode_call_tool_result_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CallToolResult_class.defaults.copy()
     given = {"content"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_any_revision_call_tool_result_content_v2025_03_26(value, notes)
-        model.is_error = None
-        model.result_type = "complete"
-        model.structured_content = None
+        value = data[(key := "content")]
+        fields["content"] = decode_any_revision_call_tool_result_content_v2025_03_26(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "isError")) is not None:
-                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                fields["is_error"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("is_error")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CallToolResult
+    model = CallToolResult_class.build(fields, given)
     if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "CallToolResult"))
@@ -966,40 +1107,35 @@ def decode_call_tool_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_call_tool_result_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CallToolResult()
+def decode_call_tool_result_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CallToolResult_class.defaults.copy()
     given = {"content"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_list_of_content_block(value, notes)
-        model.is_error = None
-        model.result_type = "complete"
-        model.structured_content = None
+        value = data[(key := "content")]
+        fields["content"] = decode_list_of_content_block(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "isError")) is not None:
-                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                fields["is_error"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("is_error")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "structuredContent")) is not None:
-                model.structured_content = check_finite(
+                fields["structured_content"] = check_finite(
                     value if type(value) is dict else refuse(value, "an object"), notes
                 )
                 given.add("structured_content")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CallToolResult
+    model = CallToolResult_class.build(fields, given)
     if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "CallToolResult"))
@@ -1009,40 +1145,35 @@ def decode_call_tool_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_call_tool_result_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CallToolResult()
+def decode_call_tool_result_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CallToolResult_class.defaults.copy()
     given = {"content"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_list_of_content_block_v2025_11_25(value, notes)
-        model.is_error = None
-        model.result_type = "complete"
-        model.structured_content = None
+        value = data[(key := "content")]
+        fields["content"] = decode_list_of_content_block_v2025_11_25(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "isError")) is not None:
-                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                fields["is_error"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("is_error")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "structuredContent")) is not None:
-                model.structured_content = check_finite(
+                fields["structured_content"] = check_finite(
                     value if type(value) is dict else refuse(value, "an object"), notes
                 )
                 given.add("structured_content")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CallToolResult
+    model = CallToolResult_class.build(fields, given)
     if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "CallToolResult"))
@@ -1052,130 +1183,119 @@ def decode_call_tool_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CallToolResult()
+def decode_call_tool_result_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CallToolResult_class.defaults.copy()
     given = {"content"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_list_of_content_block_v2025_11_25(value, notes)
-        model.is_error = model.structured_content = None
+        value = data[(key := "content")]
+        fields["content"] = decode_list_of_content_block_v2025_11_25(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "isError")) is not None:
-                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                fields["is_error"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("is_error")
                 keys_left -= 1
             if keys_left and "structuredContent" in data:
-                value = data[key := "structuredContent"]
-                model.structured_content = check_finite(value, notes)
+                value = data[(key := "structuredContent")]
+                fields["structured_content"] = check_finite(value, notes)
                 given.add("structured_content")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CallToolResult
+    model = CallToolResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_cancel_task_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CancelTaskRequest()
+def decode_cancel_task_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CancelTaskRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "tasks/cancel":
+        if data[(key := "method")] != "tasks/cancel":
             refuse(data[key], '"tasks/cancel"')
-        model.method = "tasks/cancel"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_cancel_task_request_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_cancel_task_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CancelTaskRequest
+    model = CancelTaskRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_cancel_task_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CancelTaskRequestParams()
+def decode_cancel_task_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CancelTaskRequestParams_class.defaults.copy()
     given = {"task_id"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CancelTaskRequestParams
+    model = CancelTaskRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CancelTaskResult()
+def decode_cancel_task_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CancelTaskResult_class.defaults.copy()
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     keys_left = len(data) - 5
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval = None
-        value = data[key := "status"]
-        model.status = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "status")]
+        fields["status"] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
             else refuse(value, '"cancelled", "completed", "failed", "input_required" or "working"')
         )
-        model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttl"]
-        model.ttl = (
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttl")]
+        fields["ttl"] = (
             value
             if type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -1184,11 +1304,11 @@ def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollInterval")) is not None:
-                model.poll_interval = (
+                fields["poll_interval"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -1197,80 +1317,73 @@ def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CancelTaskResult
+    model = CancelTaskResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_cancelled_notification(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CancelledNotification()
+def decode_cancelled_notification(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CancelledNotification_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "notifications/cancelled":
+        if data[(key := "method")] != "notifications/cancelled":
             refuse(data[key], '"notifications/cancelled"')
-        model.method = "notifications/cancelled"
-        model.jsonrpc = None
-        value = data[key := "params"]
-        model.params = decode_cancelled_notification_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_cancelled_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CancelledNotification
+    model = CancelledNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
-def decode_cancelled_notification_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CancelledNotification()
+def decode_cancelled_notification_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CancelledNotification_class.defaults.copy()
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/cancelled":
+        if data[(key := "method")] != "notifications/cancelled":
             refuse(data[key], '"notifications/cancelled"')
-        model.method = "notifications/cancelled"
-        value = data[key := "params"]
-        model.params = decode_cancelled_notification_params_frame(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_cancelled_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CancelledNotification
+    model = CancelledNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_cancelled_notification_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CancelledNotificationParams()
+def decode_cancelled_notification_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CancelledNotificationParams_class.defaults.copy()
     given = {"request_id"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.reason = None
-        value = data[key := "requestId"]
-        model.request_id = (
+        value = data[(key := "requestId")]
+        fields["request_id"] = (
             value
             if type(value) is str
             or type(value) is int
@@ -1279,30 +1392,28 @@ def decode_cancelled_notification_params(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "reason")) is not None:
-                model.reason = value if type(value) is str else refuse(value, "a string")
+                fields["reason"] = value if type(value) is str else refuse(value, "a string")
                 given.add("reason")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CancelledNotificationParams
+    model = CancelledNotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
-def decode_cancelled_notification_params_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CancelledNotificationParams()
+def decode_cancelled_notification_params_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CancelledNotificationParams_class.defaults.copy()
     given = {"request_id"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.reason = None
-        value = data[key := "requestId"]
-        model.request_id = (
+        value = data[(key := "requestId")]
+        fields["request_id"] = (
             value
             if type(value) is str
             or type(value) is int
@@ -1311,43 +1422,41 @@ def decode_cancelled_notification_params_frame(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "reason")) is not None:
-                model.reason = value if type(value) is str else refuse(value, "a string")
+                fields["reason"] = value if type(value) is str else refuse(value, "a string")
                 given.add("reason")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CancelledNotificationParams
+    model = CancelledNotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_cancelled_notification_params_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CancelledNotificationParams()
+def decode_cancelled_notification_params_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CancelledNotificationParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = model.reason = model.request_id = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "reason")) is not None:
-                model.reason = value if type(value) is str else refuse(value, "a string")
+                fields["reason"] = value if type(value) is str else refuse(value, "a string")
                 given.add("reason")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "requestId")) is not None:
-                model.request_id = (
+                fields["request_id"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -1358,25 +1467,23 @@ def decode_cancelled_notification_params_v2025_11_25(data: Any, notes: Notes) ->
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CancelledNotificationParams
+    model = CancelledNotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_cancelled_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CancelledNotificationParams()
+def decode_cancelled_notification_params_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CancelledNotificationParams_class.defaults.copy()
     given = {"request_id"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.reason = None
-        value = data[key := "requestId"]
-        model.request_id = (
+        value = data[(key := "requestId")]
+        fields["request_id"] = (
             value
             if type(value) is str
             or type(value) is int
@@ -1385,102 +1492,92 @@ def decode_cancelled_notification_params_v2026_07_28(data: Any, notes: Notes) ->
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_notification_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_notification_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "reason")) is not None:
-                model.reason = value if type(value) is str else refuse(value, "a string")
+                fields["reason"] = value if type(value) is str else refuse(value, "a string")
                 given.add("reason")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CancelledNotificationParams
+    model = CancelledNotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_cancelled_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CancelledNotification()
+def decode_cancelled_notification_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CancelledNotification_class.defaults.copy()
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/cancelled":
+        if data[(key := "method")] != "notifications/cancelled":
             refuse(data[key], '"notifications/cancelled"')
-        model.method = "notifications/cancelled"
-        value = data[key := "params"]
-        model.params = decode_cancelled_notification_params_v2025_11_25(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_cancelled_notification_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CancelledNotification
+    model = CancelledNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_cancelled_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CancelledNotification()
+def decode_cancelled_notification_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CancelledNotification_class.defaults.copy()
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/cancelled":
+        if data[(key := "method")] != "notifications/cancelled":
             refuse(data[key], '"notifications/cancelled"')
-        model.method = "notifications/cancelled"
-        value = data[key := "params"]
-        model.params = decode_cancelled_notification_params_v2026_07_28(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_cancelled_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CancelledNotification
+    model = CancelledNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_client_capabilities(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ClientCapabilities()
+def decode_client_capabilities(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ClientCapabilities_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.elicitation = model.experimental = model.extensions = model.roots = None
-        model.sampling = model.tasks = None
         if keys_left:
             if (value := data.get(key := "experimental")) is not None:
-                model.experimental = check_finite(check_map_of_object(value, notes), notes)
+                fields["experimental"] = check_finite(check_map_of_object(value, notes), notes)
                 given.add("experimental")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "roots")) is not None:
-                model.roots = decode_client_capabilities_roots(value, notes)
+                fields["roots"] = decode_client_capabilities_roots(value, notes)
                 given.add("roots")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "sampling")) is not None:
-                model.sampling = decode_client_capabilities_sampling(value, notes)
+                fields["sampling"] = decode_client_capabilities_sampling(value, notes)
                 given.add("sampling")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ClientCapabilities
+    model = ClientCapabilities_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -1495,268 +1592,248 @@ def decode_client_capabilities(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_client_capabilities_elicitation(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ClientCapabilitiesElicitation()
+def decode_client_capabilities_elicitation(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ClientCapabilitiesElicitation_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    model.form = model.url = None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ClientCapabilitiesElicitation
+    model = ClientCapabilitiesElicitation_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"form": decode_flag_object, "url": decode_flag_object})
     return model
 
 
-def decode_client_capabilities_elicitation_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ClientCapabilitiesElicitation()
+def decode_client_capabilities_elicitation_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ClientCapabilitiesElicitation_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.form = model.url = None
         if keys_left:
             if (value := data.get(key := "form")) is not None:
-                model.form = decode_flag_object(value, notes)
+                fields["form"] = decode_flag_object(value, notes)
                 given.add("form")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "url")) is not None:
-                model.url = decode_flag_object(value, notes)
+                fields["url"] = decode_flag_object(value, notes)
                 given.add("url")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesElicitation", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ClientCapabilitiesElicitation
+    model = ClientCapabilitiesElicitation_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_client_capabilities_roots(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ClientCapabilitiesRoots()
+def decode_client_capabilities_roots(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ClientCapabilitiesRoots_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.list_changed = None
         if keys_left:
             if (value := data.get(key := "listChanged")) is not None:
-                model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                fields["list_changed"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("list_changed")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesRoots", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ClientCapabilitiesRoots
+    model = ClientCapabilitiesRoots_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_client_capabilities_roots_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ClientCapabilitiesRoots()
+def decode_client_capabilities_roots_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ClientCapabilitiesRoots_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    model.list_changed = None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ClientCapabilitiesRoots
+    model = ClientCapabilitiesRoots_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"listChanged": check_boolean})
     return model
 
 
-def decode_client_capabilities_sampling(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ClientCapabilitiesSampling()
+def decode_client_capabilities_sampling(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ClientCapabilitiesSampling_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    model.context = model.tools = None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ClientCapabilitiesSampling
+    model = ClientCapabilitiesSampling_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"context": decode_flag_object, "tools": decode_flag_object})
     return model
 
 
-def decode_client_capabilities_sampling_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ClientCapabilitiesSampling()
+def decode_client_capabilities_sampling_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ClientCapabilitiesSampling_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.context = model.tools = None
         if keys_left:
             if (value := data.get(key := "context")) is not None:
-                model.context = decode_flag_object(value, notes)
+                fields["context"] = decode_flag_object(value, notes)
                 given.add("context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "tools")) is not None:
-                model.tools = decode_flag_object(value, notes)
+                fields["tools"] = decode_flag_object(value, notes)
                 given.add("tools")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ClientCapabilitiesSampling
+    model = ClientCapabilitiesSampling_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_client_capabilities_tasks(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ClientCapabilitiesTasks()
+def decode_client_capabilities_tasks(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ClientCapabilitiesTasks_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.cancel = model.list_ = model.requests = None
         if keys_left:
             if (value := data.get(key := "cancel")) is not None:
-                model.cancel = decode_flag_object(value, notes)
+                fields["cancel"] = decode_flag_object(value, notes)
                 given.add("cancel")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "list")) is not None:
-                model.list_ = decode_flag_object(value, notes)
+                fields["list_"] = decode_flag_object(value, notes)
                 given.add("list_")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "requests")) is not None:
-                model.requests = decode_client_capabilities_tasks_requests(value, notes)
+                fields["requests"] = decode_client_capabilities_tasks_requests(value, notes)
                 given.add("requests")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasks", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ClientCapabilitiesTasks
+    model = ClientCapabilitiesTasks_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_client_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ClientCapabilitiesTasksRequests()
+def decode_client_capabilities_tasks_requests(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ClientCapabilitiesTasksRequests_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.elicitation = model.sampling = None
         if keys_left:
             if (value := data.get(key := "elicitation")) is not None:
-                model.elicitation = decode_client_capabilities_tasks_requests_elicitation(value, notes)
+                fields["elicitation"] = decode_client_capabilities_tasks_requests_elicitation(value, notes)
                 given.add("elicitation")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "sampling")) is not None:
-                model.sampling = decode_client_capabilities_tasks_requests_sampling(value, notes)
+                fields["sampling"] = decode_client_capabilities_tasks_requests_sampling(value, notes)
                 given.add("sampling")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequests", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ClientCapabilitiesTasksRequests
+    model = ClientCapabilitiesTasksRequests_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_client_capabilities_tasks_requests_elicitation(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ClientCapabilitiesTasksRequestsElicitation()
+def decode_client_capabilities_tasks_requests_elicitation(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ClientCapabilitiesTasksRequestsElicitation_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.create = None
         if keys_left:
             if (value := data.get(key := "create")) is not None:
-                model.create = decode_flag_object(value, notes)
+                fields["create"] = decode_flag_object(value, notes)
                 given.add("create")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsElicitation", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ClientCapabilitiesTasksRequestsElicitation
+    model = ClientCapabilitiesTasksRequestsElicitation_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_client_capabilities_tasks_requests_sampling(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ClientCapabilitiesTasksRequestsSampling()
+def decode_client_capabilities_tasks_requests_sampling(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ClientCapabilitiesTasksRequestsSampling_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.create_message = None
         if keys_left:
             if (value := data.get(key := "createMessage")) is not None:
-                model.create_message = decode_flag_object(value, notes)
+                fields["create_message"] = decode_flag_object(value, notes)
                 given.add("create_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsSampling", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ClientCapabilitiesTasksRequestsSampling
+    model = ClientCapabilitiesTasksRequestsSampling_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_client_capabilities_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ClientCapabilities()
+def decode_client_capabilities_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ClientCapabilities_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.elicitation = model.experimental = model.extensions = model.roots = None
-        model.sampling = model.tasks = None
         if keys_left:
             if (value := data.get(key := "elicitation")) is not None:
-                model.elicitation = decode_client_capabilities_elicitation(value, notes)
+                fields["elicitation"] = decode_client_capabilities_elicitation(value, notes)
                 given.add("elicitation")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = check_finite(check_map_of_object(value, notes), notes)
+                fields["experimental"] = check_finite(check_map_of_object(value, notes), notes)
                 given.add("experimental")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "roots")) is not None:
-                model.roots = decode_client_capabilities_roots(value, notes)
+                fields["roots"] = decode_client_capabilities_roots(value, notes)
                 given.add("roots")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "sampling")) is not None:
-                model.sampling = decode_client_capabilities_sampling(value, notes)
+                fields["sampling"] = decode_client_capabilities_sampling(value, notes)
                 given.add("sampling")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ClientCapabilities
+    model = ClientCapabilities_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -1767,83 +1844,77 @@ def decode_client_capabilities_v2025_06_18(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_client_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ClientCapabilities()
+def decode_client_capabilities_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ClientCapabilities_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.elicitation = model.experimental = model.extensions = model.roots = None
-        model.sampling = model.tasks = None
         if keys_left:
             if (value := data.get(key := "elicitation")) is not None:
-                model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
+                fields["elicitation"] = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
                 given.add("elicitation")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = check_finite(check_map_of_object(value, notes), notes)
+                fields["experimental"] = check_finite(check_map_of_object(value, notes), notes)
                 given.add("experimental")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "roots")) is not None:
-                model.roots = decode_client_capabilities_roots(value, notes)
+                fields["roots"] = decode_client_capabilities_roots(value, notes)
                 given.add("roots")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "sampling")) is not None:
-                model.sampling = decode_client_capabilities_sampling_v2025_11_25(value, notes)
+                fields["sampling"] = decode_client_capabilities_sampling_v2025_11_25(value, notes)
                 given.add("sampling")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "tasks")) is not None:
-                model.tasks = decode_client_capabilities_tasks(value, notes)
+                fields["tasks"] = decode_client_capabilities_tasks(value, notes)
                 given.add("tasks")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ClientCapabilities
+    model = ClientCapabilities_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"extensions": decode_plain_map_of_json_object})
     return model
 
 
-def decode_client_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ClientCapabilities()
+def decode_client_capabilities_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ClientCapabilities_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.elicitation = model.experimental = model.extensions = model.roots = None
-        model.sampling = model.tasks = None
         if keys_left:
             if (value := data.get(key := "elicitation")) is not None:
-                model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
+                fields["elicitation"] = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
                 given.add("elicitation")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = check_finite(check_map_of_object(value, notes), notes)
+                fields["experimental"] = check_finite(check_map_of_object(value, notes), notes)
                 given.add("experimental")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "extensions")) is not None:
-                model.extensions = check_finite(check_map_of_object(value, notes), notes)
+                fields["extensions"] = check_finite(check_map_of_object(value, notes), notes)
                 given.add("extensions")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "roots")) is not None:
-                model.roots = decode_client_capabilities_roots_v2026_07_28(value, notes)
+                fields["roots"] = decode_client_capabilities_roots_v2026_07_28(value, notes)
                 given.add("roots")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "sampling")) is not None:
-                model.sampling = decode_client_capabilities_sampling_v2025_11_25(value, notes)
+                fields["sampling"] = decode_client_capabilities_sampling_v2025_11_25(value, notes)
                 given.add("sampling")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ClientCapabilities
+    model = ClientCapabilities_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"tasks": decode_client_capabilities_tasks})
     return model
@@ -2124,25 +2195,23 @@ def decode_client_result_v2025_11_25(value: Any, notes: Notes) -> Any:
     return refuse(value, "an object")
 
 
-def decode_complete_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteRequest()
+def decode_complete_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteRequest_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "completion/complete":
+        if data[(key := "method")] != "completion/complete":
             refuse(data[key], '"completion/complete"')
-        model.method = "completion/complete"
-        model.id = model.jsonrpc = None
-        value = data[key := "params"]
-        model.params = decode_complete_request_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_complete_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteRequest
+    model = CompleteRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -2153,93 +2222,84 @@ def decode_complete_request(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_complete_request_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteRequest()
+def decode_complete_request_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "completion/complete":
+        if data[(key := "method")] != "completion/complete":
             refuse(data[key], '"completion/complete"')
-        model.method = "completion/complete"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_complete_request_params_frame(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_complete_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteRequest
+    model = CompleteRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_complete_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteRequest()
+def decode_complete_request_frame_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "completion/complete":
+        if data[(key := "method")] != "completion/complete":
             refuse(data[key], '"completion/complete"')
-        model.method = "completion/complete"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_complete_request_params_frame_v2025_06_18(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_complete_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteRequest
+    model = CompleteRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_complete_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteRequestParams()
+def decode_complete_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteRequestParams_class.defaults.copy()
     given = {"argument", "ref"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "argument"]
-        model.argument = decode_complete_request_params_argument(value, notes)
-        model.context = None
-        value = data[key := "ref"]
-        model.ref = decode_complete_request_params_ref(value, notes)
+        value = data[(key := "argument")]
+        fields["argument"] = decode_complete_request_params_argument(value, notes)
+        value = data[(key := "ref")]
+        fields["ref"] = decode_complete_request_params_ref(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteRequestParams
+    model = CompleteRequestParams_class.build(fields, given)
     if keys_left:
         if "context" in data:
             notes.append(foreign_note(data, "context", data["context"], "CompleteRequestParams"))
@@ -2255,76 +2315,70 @@ def decode_complete_request_params(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_complete_request_params_argument(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteRequestParamsArgument()
+def decode_complete_request_params_argument(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteRequestParamsArgument_class.defaults.copy()
     given = {"name", "value"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "value"]
-        model.value = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "value")]
+        fields["value"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsArgument", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteRequestParamsArgument
+    model = CompleteRequestParamsArgument_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_complete_request_params_context(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteRequestParamsContext()
+def decode_complete_request_params_context(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteRequestParamsContext_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.arguments = None
         if keys_left:
             if (value := data.get(key := "arguments")) is not None:
-                model.arguments = check_map_of_string(value, notes)
+                fields["arguments"] = check_map_of_string(value, notes)
                 given.add("arguments")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsContext", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteRequestParamsContext
+    model = CompleteRequestParamsContext_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_complete_request_params_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteRequestParams()
+def decode_complete_request_params_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteRequestParams_class.defaults.copy()
     given = {"argument", "ref"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "argument"]
-        model.argument = decode_complete_request_params_argument(value, notes)
-        model.context = None
-        value = data[key := "ref"]
-        model.ref = decode_complete_request_params_ref(value, notes)
+        value = data[(key := "argument")]
+        fields["argument"] = decode_complete_request_params_argument(value, notes)
+        value = data[(key := "ref")]
+        fields["ref"] = decode_complete_request_params_ref(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteRequestParams
+    model = CompleteRequestParams_class.build(fields, given)
     if keys_left:
         if "context" in data:
             notes.append(foreign_note(data, "context", data["context"], "CompleteRequestParams"))
@@ -2334,34 +2388,31 @@ def decode_complete_request_params_frame(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_complete_request_params_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteRequestParams()
+def decode_complete_request_params_frame_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteRequestParams_class.defaults.copy()
     given = {"argument", "ref"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "argument"]
-        model.argument = decode_complete_request_params_argument(value, notes)
-        model.context = None
-        value = data[key := "ref"]
-        model.ref = decode_complete_request_params_ref_v2025_06_18(value, notes)
+        value = data[(key := "argument")]
+        fields["argument"] = decode_complete_request_params_argument(value, notes)
+        value = data[(key := "ref")]
+        fields["ref"] = decode_complete_request_params_ref_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "context")) is not None:
-                model.context = decode_complete_request_params_context(value, notes)
+                fields["context"] = decode_complete_request_params_context(value, notes)
                 given.add("context")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteRequestParams
+    model = CompleteRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -2389,123 +2440,112 @@ def decode_complete_request_params_ref_v2025_06_18(value: Any, notes: Notes) -> 
     return refuse(value, "an object")
 
 
-def decode_complete_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteRequestParams()
+def decode_complete_request_params_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteRequestParams_class.defaults.copy()
     given = {"argument", "ref"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "argument"]
-        model.argument = decode_complete_request_params_argument(value, notes)
-        model.context = None
-        value = data[key := "ref"]
-        model.ref = decode_complete_request_params_ref_v2025_06_18(value, notes)
+        value = data[(key := "argument")]
+        fields["argument"] = decode_complete_request_params_argument(value, notes)
+        value = data[(key := "ref")]
+        fields["ref"] = decode_complete_request_params_ref_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "context")) is not None:
-                model.context = decode_complete_request_params_context(value, notes)
+                fields["context"] = decode_complete_request_params_context(value, notes)
                 given.add("context")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteRequestParams
+    model = CompleteRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
     return model
 
 
-def decode_complete_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteRequestParams()
+def decode_complete_request_params_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteRequestParams_class.defaults.copy()
     given = {"argument", "ref"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "argument"]
-        model.argument = decode_complete_request_params_argument(value, notes)
-        model.context = None
-        value = data[key := "ref"]
-        model.ref = decode_complete_request_params_ref_v2025_06_18(value, notes)
+        value = data[(key := "argument")]
+        fields["argument"] = decode_complete_request_params_argument(value, notes)
+        value = data[(key := "ref")]
+        fields["ref"] = decode_complete_request_params_ref_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_request_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_request_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "context")) is not None:
-                model.context = decode_complete_request_params_context(value, notes)
+                fields["context"] = decode_complete_request_params_context(value, notes)
                 given.add("context")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteRequestParams
+    model = CompleteRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_complete_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteRequestParams()
+def decode_complete_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteRequestParams_class.defaults.copy()
     given = {"argument", "ref"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
         if "_meta" in data:
-            value = data[key := "_meta"]
-            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            value = data[(key := "_meta")]
+            fields["meta"] = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
             given.add("meta")
             keys_left -= 1
         elif (key := "_meta") not in data:
             require_unless_filling(notes)
-        value = data[key := "argument"]
-        model.argument = decode_complete_request_params_argument(value, notes)
-        model.context = None
-        value = data[key := "ref"]
-        model.ref = decode_complete_request_params_ref_v2025_06_18(value, notes)
+        value = data[(key := "argument")]
+        fields["argument"] = decode_complete_request_params_argument(value, notes)
+        value = data[(key := "ref")]
+        fields["ref"] = decode_complete_request_params_ref_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "context")) is not None:
-                model.context = decode_complete_request_params_context(value, notes)
+                fields["context"] = decode_complete_request_params_context(value, notes)
                 given.add("context")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteRequestParams
+    model = CompleteRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_complete_request_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteRequest()
+def decode_complete_request_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteRequest_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "completion/complete":
+        if data[(key := "method")] != "completion/complete":
             refuse(data[key], '"completion/complete"')
-        model.method = "completion/complete"
-        model.id = model.jsonrpc = None
-        value = data[key := "params"]
-        model.params = decode_complete_request_params_v2025_06_18(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_complete_request_params_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteRequest
+    model = CompleteRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -2516,96 +2556,87 @@ def decode_complete_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_complete_request_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteRequest()
+def decode_complete_request_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "completion/complete":
+        if data[(key := "method")] != "completion/complete":
             refuse(data[key], '"completion/complete"')
-        model.method = "completion/complete"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_complete_request_params_v2025_11_25(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_complete_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteRequest
+    model = CompleteRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_complete_request_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteRequest()
+def decode_complete_request_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "completion/complete":
+        if data[(key := "method")] != "completion/complete":
             refuse(data[key], '"completion/complete"')
-        model.method = "completion/complete"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_complete_request_params_v2026_07_28(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_complete_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteRequest
+    model = CompleteRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_complete_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteResult()
+def decode_complete_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteResult_class.defaults.copy()
     given = {"completion"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "completion"]
-        model.completion = decode_complete_result_completion(value, notes)
-        model.result_type = "complete"
+        value = data[(key := "completion")]
+        fields["completion"] = decode_complete_result_completion(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteResult
+    model = CompleteResult_class.build(fields, given)
     if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "CompleteResult"))
@@ -2615,25 +2646,24 @@ def decode_complete_result(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_complete_result_completion(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteResultCompletion()
+def decode_complete_result_completion(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteResultCompletion_class.defaults.copy()
     given = {"values"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.has_more = model.total = None
-        value = data[key := "values"]
-        model.values = check_list_of_string(value, notes)
+        value = data[(key := "values")]
+        fields["values"] = check_list_of_string(value, notes)
         if keys_left:
             if (value := data.get(key := "hasMore")) is not None:
-                model.has_more = value if type(value) is bool else refuse(value, "a boolean")
+                fields["has_more"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("has_more")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "total")) is not None:
-                model.total = (
+                fields["total"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -2643,32 +2673,30 @@ def decode_complete_result_completion(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteResultCompletion
+    model = CompleteResultCompletion_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_complete_result_completion_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteResultCompletion()
+def decode_complete_result_completion_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteResultCompletion_class.defaults.copy()
     given = {"values"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.has_more = model.total = None
-        value = data[key := "values"]
-        model.values = check_complete_result_completion_values(value, notes)
+        value = data[(key := "values")]
+        fields["values"] = check_complete_result_completion_values(value, notes)
         if keys_left:
             if (value := data.get(key := "hasMore")) is not None:
-                model.has_more = value if type(value) is bool else refuse(value, "a boolean")
+                fields["has_more"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("has_more")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "total")) is not None:
-                model.total = (
+                fields["total"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -2678,73 +2706,67 @@ def decode_complete_result_completion_v2026_07_28(data: Any, notes: Notes) -> An
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteResultCompletion
+    model = CompleteResultCompletion_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_complete_result_response(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteResultResponse()
+def decode_complete_result_response(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteResultResponse_class.defaults.copy()
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "result"]
-        model.result = decode_complete_result_v2026_07_28(value, notes)
+        value = data[(key := "result")]
+        fields["result"] = decode_complete_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultResponse", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteResultResponse
+    model = CompleteResultResponse_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_complete_result_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CompleteResult()
+def decode_complete_result_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CompleteResult_class.defaults.copy()
     given = {"completion"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        model.meta = None
-        value = data[key := "completion"]
-        model.completion = decode_complete_result_completion_v2026_07_28(value, notes)
+        value = data[(key := "completion")]
+        fields["completion"] = decode_complete_result_completion_v2026_07_28(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CompleteResult
+    model = CompleteResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -2784,26 +2806,22 @@ def decode_content_block_v2025_11_25(value: Any, notes: Notes) -> Any:
     return refuse(value, "an object")
 
 
-def decode_create_message_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageRequest()
+def decode_create_message_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageRequest_class.defaults.copy()
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "sampling/createMessage":
+        if data[(key := "method")] != "sampling/createMessage":
             refuse(data[key], '"sampling/createMessage"')
-        model.method = "sampling/createMessage"
-        model.id = None
-        model.jsonrpc = "2.0"
-        value = data[key := "params"]
-        model.params = decode_create_message_request_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_create_message_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageRequest
+    model = CreateMessageRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -2814,131 +2832,119 @@ def decode_create_message_request(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_create_message_request_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageRequest()
+def decode_create_message_request_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "sampling/createMessage":
+        if data[(key := "method")] != "sampling/createMessage":
             refuse(data[key], '"sampling/createMessage"')
-        model.method = "sampling/createMessage"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_create_message_request_params_frame(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_create_message_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageRequest
+    model = CreateMessageRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_create_message_request_frame_v2025_03_26(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageRequest()
+def decode_create_message_request_frame_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "sampling/createMessage":
+        if data[(key := "method")] != "sampling/createMessage":
             refuse(data[key], '"sampling/createMessage"')
-        model.method = "sampling/createMessage"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_create_message_request_params_frame_v2025_03_26(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_create_message_request_params_frame_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageRequest
+    model = CreateMessageRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_create_message_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageRequest()
+def decode_create_message_request_frame_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "sampling/createMessage":
+        if data[(key := "method")] != "sampling/createMessage":
             refuse(data[key], '"sampling/createMessage"')
-        model.method = "sampling/createMessage"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_create_message_request_params_frame_v2025_06_18(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_create_message_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageRequest
+    model = CreateMessageRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageRequestParams()
+def decode_create_message_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageRequestParams_class.defaults.copy()
     given = {"max_tokens", "messages"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.include_context = None
-        value = data[key := "maxTokens"]
-        model.max_tokens = (
+        value = data[(key := "maxTokens")]
+        fields["max_tokens"] = (
             value
             if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
-        value = data[key := "messages"]
-        model.messages = decode_list_of_sampling_message(value, notes)
-        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = None
-        model.task = model.temperature = model.tool_choice = model.tools = None
+        value = data[(key := "messages")]
+        fields["messages"] = decode_list_of_sampling_message(value, notes)
         if keys_left:
             if (value := data.get(key := "includeContext")) is not None:
-                model.include_context = (
+                fields["include_context"] = (
                     value
                     if type(value) is str and value in {"allServers", "none", "thisServer"}
                     else refuse(value, '"allServers", "none" or "thisServer"')
@@ -2946,23 +2952,23 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
                 given.add("include_context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["metadata"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("metadata")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "modelPreferences")) is not None:
-                model.model_preferences = decode_model_preferences(value, notes)
+                fields["model_preferences"] = decode_model_preferences(value, notes)
                 given.add("model_preferences")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopSequences")) is not None:
-                model.stop_sequences = check_list_of_string(value, notes)
+                fields["stop_sequences"] = check_list_of_string(value, notes)
                 given.add("stop_sequences")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "systemPrompt")) is not None:
-                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                fields["system_prompt"] = value if type(value) is str else refuse(value, "a string")
                 given.add("system_prompt")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "temperature")) is not None:
-                model.temperature = (
+                fields["temperature"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -2971,8 +2977,7 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageRequestParams
+    model = CreateMessageRequestParams_class.build(fields, given)
     if keys_left:
         if "task" in data:
             notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
@@ -2994,33 +2999,30 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageRequestParams()
+def decode_create_message_request_params_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageRequestParams_class.defaults.copy()
     given = {"max_tokens", "messages"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.include_context = None
-        value = data[key := "maxTokens"]
-        model.max_tokens = (
+        value = data[(key := "maxTokens")]
+        fields["max_tokens"] = (
             value
             if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
-        value = data[key := "messages"]
-        model.messages = decode_list_of_sampling_message(value, notes)
-        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = None
-        model.task = model.temperature = model.tool_choice = model.tools = None
+        value = data[(key := "messages")]
+        fields["messages"] = decode_list_of_sampling_message(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "includeContext")) is not None:
-                model.include_context = (
+                fields["include_context"] = (
                     value
                     if type(value) is str and value in {"allServers", "none", "thisServer"}
                     else refuse(value, '"allServers", "none" or "thisServer"')
@@ -3028,23 +3030,23 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
                 given.add("include_context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["metadata"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("metadata")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "modelPreferences")) is not None:
-                model.model_preferences = decode_model_preferences(value, notes)
+                fields["model_preferences"] = decode_model_preferences(value, notes)
                 given.add("model_preferences")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopSequences")) is not None:
-                model.stop_sequences = check_list_of_string(value, notes)
+                fields["stop_sequences"] = check_list_of_string(value, notes)
                 given.add("stop_sequences")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "systemPrompt")) is not None:
-                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                fields["system_prompt"] = value if type(value) is str else refuse(value, "a string")
                 given.add("system_prompt")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "temperature")) is not None:
-                model.temperature = (
+                fields["temperature"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -3053,8 +3055,7 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageRequestParams
+    model = CreateMessageRequestParams_class.build(fields, given)
     if keys_left:
         if "task" in data:
             notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
@@ -3070,33 +3071,30 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageRequestParams()
+def decode_create_message_request_params_frame_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageRequestParams_class.defaults.copy()
     given = {"max_tokens", "messages"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.include_context = None
-        value = data[key := "maxTokens"]
-        model.max_tokens = (
+        value = data[(key := "maxTokens")]
+        fields["max_tokens"] = (
             value
             if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
-        value = data[key := "messages"]
-        model.messages = decode_list_of_sampling_message_v2025_03_26(value, notes)
-        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = None
-        model.task = model.temperature = model.tool_choice = model.tools = None
+        value = data[(key := "messages")]
+        fields["messages"] = decode_list_of_sampling_message_v2025_03_26(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "includeContext")) is not None:
-                model.include_context = (
+                fields["include_context"] = (
                     value
                     if type(value) is str and value in {"allServers", "none", "thisServer"}
                     else refuse(value, '"allServers", "none" or "thisServer"')
@@ -3104,23 +3102,23 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
                 given.add("include_context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["metadata"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("metadata")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "modelPreferences")) is not None:
-                model.model_preferences = decode_model_preferences(value, notes)
+                fields["model_preferences"] = decode_model_preferences(value, notes)
                 given.add("model_preferences")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopSequences")) is not None:
-                model.stop_sequences = check_list_of_string(value, notes)
+                fields["stop_sequences"] = check_list_of_string(value, notes)
                 given.add("stop_sequences")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "systemPrompt")) is not None:
-                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                fields["system_prompt"] = value if type(value) is str else refuse(value, "a string")
                 given.add("system_prompt")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "temperature")) is not None:
-                model.temperature = (
+                fields["temperature"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -3129,8 +3127,7 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageRequestParams
+    model = CreateMessageRequestParams_class.build(fields, given)
     if keys_left:
         if "task" in data:
             notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
@@ -3146,33 +3143,30 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
     return model
 
 
-def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageRequestParams()
+def decode_create_message_request_params_frame_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageRequestParams_class.defaults.copy()
     given = {"max_tokens", "messages"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.include_context = None
-        value = data[key := "maxTokens"]
-        model.max_tokens = (
+        value = data[(key := "maxTokens")]
+        fields["max_tokens"] = (
             value
             if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
-        value = data[key := "messages"]
-        model.messages = decode_list_of_sampling_message_v2025_06_18(value, notes)
-        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = None
-        model.task = model.temperature = model.tool_choice = model.tools = None
+        value = data[(key := "messages")]
+        fields["messages"] = decode_list_of_sampling_message_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "includeContext")) is not None:
-                model.include_context = (
+                fields["include_context"] = (
                     value
                     if type(value) is str and value in {"allServers", "none", "thisServer"}
                     else refuse(value, '"allServers", "none" or "thisServer"')
@@ -3180,23 +3174,23 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
                 given.add("include_context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["metadata"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("metadata")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "modelPreferences")) is not None:
-                model.model_preferences = decode_model_preferences(value, notes)
+                fields["model_preferences"] = decode_model_preferences(value, notes)
                 given.add("model_preferences")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopSequences")) is not None:
-                model.stop_sequences = check_list_of_string(value, notes)
+                fields["stop_sequences"] = check_list_of_string(value, notes)
                 given.add("stop_sequences")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "systemPrompt")) is not None:
-                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                fields["system_prompt"] = value if type(value) is str else refuse(value, "a string")
                 given.add("system_prompt")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "temperature")) is not None:
-                model.temperature = (
+                fields["temperature"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -3205,8 +3199,7 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageRequestParams
+    model = CreateMessageRequestParams_class.build(fields, given)
     if keys_left:
         if "task" in data:
             notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
@@ -3222,19 +3215,18 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
     return model
 
 
-def decode_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageRequestParamsMeta()
+def decode_create_message_request_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageRequestParamsMeta_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.progress_token = None
         if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
-                model.progress_token = (
+                fields["progress_token"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -3245,36 +3237,32 @@ def decode_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParamsMeta", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageRequestParamsMeta
+    model = CreateMessageRequestParamsMeta_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageRequestParams()
+def decode_create_message_request_params_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageRequestParams_class.defaults.copy()
     given = {"max_tokens", "messages"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.include_context = None
-        value = data[key := "maxTokens"]
-        model.max_tokens = (
+        value = data[(key := "maxTokens")]
+        fields["max_tokens"] = (
             value
             if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
-        value = data[key := "messages"]
-        model.messages = decode_list_of_sampling_message_v2025_03_26(value, notes)
-        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = None
-        model.task = model.temperature = model.tool_choice = model.tools = None
+        value = data[(key := "messages")]
+        fields["messages"] = decode_list_of_sampling_message_v2025_03_26(value, notes)
         if keys_left:
             if (value := data.get(key := "includeContext")) is not None:
-                model.include_context = (
+                fields["include_context"] = (
                     value
                     if type(value) is str and value in {"allServers", "none", "thisServer"}
                     else refuse(value, '"allServers", "none" or "thisServer"')
@@ -3282,23 +3270,23 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
                 given.add("include_context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["metadata"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("metadata")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "modelPreferences")) is not None:
-                model.model_preferences = decode_model_preferences(value, notes)
+                fields["model_preferences"] = decode_model_preferences(value, notes)
                 given.add("model_preferences")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopSequences")) is not None:
-                model.stop_sequences = check_list_of_string(value, notes)
+                fields["stop_sequences"] = check_list_of_string(value, notes)
                 given.add("stop_sequences")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "systemPrompt")) is not None:
-                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                fields["system_prompt"] = value if type(value) is str else refuse(value, "a string")
                 given.add("system_prompt")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "temperature")) is not None:
-                model.temperature = (
+                fields["temperature"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -3307,8 +3295,7 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageRequestParams
+    model = CreateMessageRequestParams_class.build(fields, given)
     if keys_left:
         if "task" in data:
             notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
@@ -3330,29 +3317,26 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
     return model
 
 
-def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageRequestParams()
+def decode_create_message_request_params_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageRequestParams_class.defaults.copy()
     given = {"max_tokens", "messages"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.include_context = None
-        value = data[key := "maxTokens"]
-        model.max_tokens = (
+        value = data[(key := "maxTokens")]
+        fields["max_tokens"] = (
             value
             if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
-        value = data[key := "messages"]
-        model.messages = decode_list_of_sampling_message_v2025_06_18(value, notes)
-        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = None
-        model.task = model.temperature = model.tool_choice = model.tools = None
+        value = data[(key := "messages")]
+        fields["messages"] = decode_list_of_sampling_message_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "includeContext")) is not None:
-                model.include_context = (
+                fields["include_context"] = (
                     value
                     if type(value) is str and value in {"allServers", "none", "thisServer"}
                     else refuse(value, '"allServers", "none" or "thisServer"')
@@ -3360,23 +3344,23 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
                 given.add("include_context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["metadata"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("metadata")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "modelPreferences")) is not None:
-                model.model_preferences = decode_model_preferences(value, notes)
+                fields["model_preferences"] = decode_model_preferences(value, notes)
                 given.add("model_preferences")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopSequences")) is not None:
-                model.stop_sequences = check_list_of_string(value, notes)
+                fields["stop_sequences"] = check_list_of_string(value, notes)
                 given.add("stop_sequences")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "systemPrompt")) is not None:
-                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                fields["system_prompt"] = value if type(value) is str else refuse(value, "a string")
                 given.add("system_prompt")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "temperature")) is not None:
-                model.temperature = (
+                fields["temperature"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -3385,8 +3369,7 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageRequestParams
+    model = CreateMessageRequestParams_class.build(fields, given)
     if keys_left:
         if "task" in data:
             notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
@@ -3408,33 +3391,30 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
     return model
 
 
-def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageRequestParams()
+def decode_create_message_request_params_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageRequestParams_class.defaults.copy()
     given = {"max_tokens", "messages"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.include_context = None
-        value = data[key := "maxTokens"]
-        model.max_tokens = (
+        value = data[(key := "maxTokens")]
+        fields["max_tokens"] = (
             value
             if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
-        value = data[key := "messages"]
-        model.messages = decode_list_of_sampling_message_v2025_11_25(value, notes)
-        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = None
-        model.task = model.temperature = model.tool_choice = model.tools = None
+        value = data[(key := "messages")]
+        fields["messages"] = decode_list_of_sampling_message_v2025_11_25(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_create_message_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_create_message_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "includeContext")) is not None:
-                model.include_context = (
+                fields["include_context"] = (
                     value
                     if type(value) is str and value in {"allServers", "none", "thisServer"}
                     else refuse(value, '"allServers", "none" or "thisServer"')
@@ -3442,27 +3422,27 @@ def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) ->
                 given.add("include_context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["metadata"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("metadata")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "modelPreferences")) is not None:
-                model.model_preferences = decode_model_preferences(value, notes)
+                fields["model_preferences"] = decode_model_preferences(value, notes)
                 given.add("model_preferences")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopSequences")) is not None:
-                model.stop_sequences = check_list_of_string(value, notes)
+                fields["stop_sequences"] = check_list_of_string(value, notes)
                 given.add("stop_sequences")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "systemPrompt")) is not None:
-                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                fields["system_prompt"] = value if type(value) is str else refuse(value, "a string")
                 given.add("system_prompt")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "task")) is not None:
-                model.task = decode_task_metadata(value, notes)
+                fields["task"] = decode_task_metadata(value, notes)
                 given.add("task")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "temperature")) is not None:
-                model.temperature = (
+                fields["temperature"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -3470,45 +3450,41 @@ def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) ->
                 given.add("temperature")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "toolChoice")) is not None:
-                model.tool_choice = decode_tool_choice(value, notes)
+                fields["tool_choice"] = decode_tool_choice(value, notes)
                 given.add("tool_choice")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "tools")) is not None:
-                model.tools = decode_list_of_tool_v2025_11_25(value, notes)
+                fields["tools"] = decode_list_of_tool_v2025_11_25(value, notes)
                 given.add("tools")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageRequestParams
+    model = CreateMessageRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageRequestParams()
+def decode_create_message_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageRequestParams_class.defaults.copy()
     given = {"max_tokens", "messages"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.include_context = None
-        value = data[key := "maxTokens"]
-        model.max_tokens = (
+        value = data[(key := "maxTokens")]
+        fields["max_tokens"] = (
             value
             if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
-        value = data[key := "messages"]
-        model.messages = decode_list_of_sampling_message_v2026_07_28(value, notes)
-        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = None
-        model.task = model.temperature = model.tool_choice = model.tools = None
+        value = data[(key := "messages")]
+        fields["messages"] = decode_list_of_sampling_message_v2026_07_28(value, notes)
         if keys_left:
             if (value := data.get(key := "includeContext")) is not None:
-                model.include_context = (
+                fields["include_context"] = (
                     value
                     if type(value) is str and value in {"allServers", "none", "thisServer"}
                     else refuse(value, '"allServers", "none" or "thisServer"')
@@ -3516,23 +3492,23 @@ def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) ->
                 given.add("include_context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["metadata"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("metadata")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "modelPreferences")) is not None:
-                model.model_preferences = decode_model_preferences(value, notes)
+                fields["model_preferences"] = decode_model_preferences(value, notes)
                 given.add("model_preferences")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopSequences")) is not None:
-                model.stop_sequences = check_list_of_string(value, notes)
+                fields["stop_sequences"] = check_list_of_string(value, notes)
                 given.add("stop_sequences")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "systemPrompt")) is not None:
-                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                fields["system_prompt"] = value if type(value) is str else refuse(value, "a string")
                 given.add("system_prompt")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "temperature")) is not None:
-                model.temperature = (
+                fields["temperature"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -3540,17 +3516,16 @@ def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) ->
                 given.add("temperature")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "toolChoice")) is not None:
-                model.tool_choice = decode_tool_choice(value, notes)
+                fields["tool_choice"] = decode_tool_choice(value, notes)
                 given.add("tool_choice")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "tools")) is not None:
-                model.tools = decode_list_of_tool_v2026_07_28(value, notes)
+                fields["tools"] = decode_list_of_tool_v2026_07_28(value, notes)
                 given.add("tools")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageRequestParams
+    model = CreateMessageRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -3562,26 +3537,22 @@ def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) ->
     return model
 
 
-def decode_create_message_request_v2025_03_26(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageRequest()
+def decode_create_message_request_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageRequest_class.defaults.copy()
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "sampling/createMessage":
+        if data[(key := "method")] != "sampling/createMessage":
             refuse(data[key], '"sampling/createMessage"')
-        model.method = "sampling/createMessage"
-        model.id = None
-        model.jsonrpc = "2.0"
-        value = data[key := "params"]
-        model.params = decode_create_message_request_params_v2025_03_26(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_create_message_request_params_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageRequest
+    model = CreateMessageRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -3592,26 +3563,22 @@ def decode_create_message_request_v2025_03_26(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_create_message_request_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageRequest()
+def decode_create_message_request_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageRequest_class.defaults.copy()
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "sampling/createMessage":
+        if data[(key := "method")] != "sampling/createMessage":
             refuse(data[key], '"sampling/createMessage"')
-        model.method = "sampling/createMessage"
-        model.id = None
-        model.jsonrpc = "2.0"
-        value = data[key := "params"]
-        model.params = decode_create_message_request_params_v2025_06_18(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_create_message_request_params_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageRequest
+    model = CreateMessageRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -3622,97 +3589,87 @@ def decode_create_message_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_create_message_request_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageRequest()
+def decode_create_message_request_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "sampling/createMessage":
+        if data[(key := "method")] != "sampling/createMessage":
             refuse(data[key], '"sampling/createMessage"')
-        model.method = "sampling/createMessage"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_create_message_request_params_v2025_11_25(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_create_message_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageRequest
+    model = CreateMessageRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_create_message_request_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageRequest()
+def decode_create_message_request_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageRequest_class.defaults.copy()
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "sampling/createMessage":
+        if data[(key := "method")] != "sampling/createMessage":
             refuse(data[key], '"sampling/createMessage"')
-        model.method = "sampling/createMessage"
-        model.id = None
-        model.jsonrpc = "2.0"
-        value = data[key := "params"]
-        model.params = decode_create_message_request_params_v2026_07_28(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_create_message_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageRequest
+    model = CreateMessageRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, retired=("id", "jsonrpc"))
     return model
 
 
-def decode_create_message_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageResult()
+def decode_create_message_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageResult_class.defaults.copy()
     given = {"content", "model", "role"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_any_revision_create_message_result_content(value, notes)
-        value = data[key := "model"]
-        model.model = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "role"]
-        model.role = (
+        value = data[(key := "content")]
+        fields["content"] = decode_any_revision_create_message_result_content(value, notes)
+        value = data[(key := "model")]
+        fields["model"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "role")]
+        fields["role"] = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        model.stop_reason = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopReason")) is not None:
-                model.stop_reason = value if type(value) is str else refuse(value, "a string")
+                fields["stop_reason"] = value if type(value) is str else refuse(value, "a string")
                 given.add("stop_reason")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageResult
+    model = CreateMessageResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -3756,242 +3713,221 @@ def decode_create_message_result_content_v2026_07_28(value: Any, notes: Notes) -
     return refuse(value, "an object or an array")
 
 
-def decode_create_message_result_v2025_03_26(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageResult()
+def decode_create_message_result_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageResult_class.defaults.copy()
     given = {"content", "model", "role"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_any_revision_create_message_result_content_v2025_03_26(value, notes)
-        value = data[key := "model"]
-        model.model = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "role"]
-        model.role = (
+        value = data[(key := "content")]
+        fields["content"] = decode_any_revision_create_message_result_content_v2025_03_26(value, notes)
+        value = data[(key := "model")]
+        fields["model"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "role")]
+        fields["role"] = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        model.stop_reason = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopReason")) is not None:
-                model.stop_reason = value if type(value) is str else refuse(value, "a string")
+                fields["stop_reason"] = value if type(value) is str else refuse(value, "a string")
                 given.add("stop_reason")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageResult
+    model = CreateMessageResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_create_message_result_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageResult()
+def decode_create_message_result_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageResult_class.defaults.copy()
     given = {"content", "model", "role"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_any_revision_create_message_result_content_v2025_06_18(value, notes)
-        value = data[key := "model"]
-        model.model = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "role"]
-        model.role = (
+        value = data[(key := "content")]
+        fields["content"] = decode_any_revision_create_message_result_content_v2025_06_18(value, notes)
+        value = data[(key := "model")]
+        fields["model"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "role")]
+        fields["role"] = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        model.stop_reason = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopReason")) is not None:
-                model.stop_reason = value if type(value) is str else refuse(value, "a string")
+                fields["stop_reason"] = value if type(value) is str else refuse(value, "a string")
                 given.add("stop_reason")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageResult
+    model = CreateMessageResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_create_message_result_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageResult()
+def decode_create_message_result_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageResult_class.defaults.copy()
     given = {"content", "model", "role"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_create_message_result_content(value, notes)
-        value = data[key := "model"]
-        model.model = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "role"]
-        model.role = (
+        value = data[(key := "content")]
+        fields["content"] = decode_create_message_result_content(value, notes)
+        value = data[(key := "model")]
+        fields["model"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "role")]
+        fields["role"] = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        model.stop_reason = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopReason")) is not None:
-                model.stop_reason = value if type(value) is str else refuse(value, "a string")
+                fields["stop_reason"] = value if type(value) is str else refuse(value, "a string")
                 given.add("stop_reason")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageResult
+    model = CreateMessageResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_create_message_result_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateMessageResult()
+def decode_create_message_result_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateMessageResult_class.defaults.copy()
     given = {"content", "model", "role"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_create_message_result_content_v2026_07_28(value, notes)
-        value = data[key := "model"]
-        model.model = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "role"]
-        model.role = (
+        value = data[(key := "content")]
+        fields["content"] = decode_create_message_result_content_v2026_07_28(value, notes)
+        value = data[(key := "model")]
+        fields["model"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "role")]
+        fields["role"] = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        model.stop_reason = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopReason")) is not None:
-                model.stop_reason = value if type(value) is str else refuse(value, "a string")
+                fields["stop_reason"] = value if type(value) is str else refuse(value, "a string")
                 given.add("stop_reason")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateMessageResult
+    model = CreateMessageResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_create_task_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.CreateTaskResult()
+def decode_create_task_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = CreateTaskResult_class.defaults.copy()
     given = {"task"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "task"]
-        model.task = decode_task(value, notes)
+        value = data[(key := "task")]
+        fields["task"] = decode_task(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.CreateTaskResult
+    model = CreateTaskResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_discover_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.DiscoverRequest()
+def decode_discover_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = DiscoverRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "server/discover":
+        if data[(key := "method")] != "server/discover":
             refuse(data[key], '"server/discover"')
-        model.method = "server/discover"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.params = None
         if "params" in data:
-            value = data[key := "params"]
-            model.params = decode_request_params_v2026_07_28(value, notes)
+            value = data[(key := "params")]
+            fields["params"] = decode_request_params_v2026_07_28(value, notes)
             given.add("params")
             keys_left -= 1
         elif (key := "params") not in data:
             require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.DiscoverRequest
+    model = DiscoverRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_discover_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.DiscoverResult()
+def decode_discover_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = DiscoverResult_class.defaults.copy()
     given = {"capabilities", "supported_versions"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        model.meta = None
-        model.cache_scope = "private"
         if "cacheScope" in data:
-            value = data[key := "cacheScope"]
-            model.cache_scope = (
+            value = data[(key := "cacheScope")]
+            fields["cache_scope"] = (
                 value
                 if type(value) is str and value in {"private", "public"}
                 else refuse(value, '"private" or "public"')
@@ -4000,14 +3936,12 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
             keys_left -= 1
         elif (key := "cacheScope") not in data:
             tolerate(data, key, notes)
-        value = data[key := "capabilities"]
-        model.capabilities = decode_server_capabilities_v2026_07_28(value, notes)
-        model.instructions = None
-        value = data[key := "supportedVersions"]
-        model.supported_versions = check_list_of_string(value, notes)
-        model.ttl_ms = 0
+        value = data[(key := "capabilities")]
+        fields["capabilities"] = decode_server_capabilities_v2026_07_28(value, notes)
+        value = data[(key := "supportedVersions")]
+        fields["supported_versions"] = check_list_of_string(value, notes)
         if "ttlMs" in data:
-            value = data[key := "ttlMs"]
+            value = data[(key := "ttlMs")]
             if (
                 (
                     type(value) is int
@@ -4015,80 +3949,73 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
                 )
                 and value >= 0
             ) or keep_if_valid(check_cacheable_result_ttl_ms, data, key, notes, check_integer):
-                model.ttl_ms = value
+                fields["ttl_ms"] = value
                 given.add("ttl_ms")
                 keys_left -= 1
         elif (key := "ttlMs") not in data:
             tolerate(data, key, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "instructions")) is not None:
-                model.instructions = value if type(value) is str else refuse(value, "a string")
+                fields["instructions"] = value if type(value) is str else refuse(value, "a string")
                 given.add("instructions")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.DiscoverResult
+    model = DiscoverResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_discover_result_response(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.DiscoverResultResponse()
+def decode_discover_result_response(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = DiscoverResultResponse_class.defaults.copy()
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "result"]
-        model.result = decode_discover_result(value, notes)
+        value = data[(key := "result")]
+        fields["result"] = decode_discover_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverResultResponse", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.DiscoverResultResponse
+    model = DiscoverResultResponse_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_elicit_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitRequest()
+def decode_elicit_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitRequest_class.defaults.copy()
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "elicitation/create":
+        if data[(key := "method")] != "elicitation/create":
             refuse(data[key], '"elicitation/create"')
-        model.method = "elicitation/create"
-        model.id = None
-        model.jsonrpc = "2.0"
-        value = data[key := "params"]
-        model.params = decode_elicit_request_form_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_elicit_request_form_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitRequest
+    model = ElicitRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -4099,28 +4026,24 @@ def decode_elicit_request(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_elicit_request_form_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitRequestFormParams()
+def decode_elicit_request_form_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitRequestFormParams_class.defaults.copy()
     given = {"message", "requested_schema"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "message"]
-        model.message = value if type(value) is str else refuse(value, "a string")
-        model.mode = None
-        value = data[key := "requestedSchema"]
-        model.requested_schema = read_with_repair(
+        value = data[(key := "message")]
+        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "requestedSchema")]
+        fields["requested_schema"] = read_with_repair(
             decode_field_elicit_request_form_params_requested_schema, repairs.repair_form, value, notes
         )
-        model.task = None
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitRequestFormParams
+    model = ElicitRequestFormParams_class.build(fields, given)
     if keys_left:
         if "mode" in data:
             notes.append(foreign_note(data, "mode", data["mode"], "ElicitRequestFormParams"))
@@ -4139,33 +4062,29 @@ def decode_elicit_request_form_params(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_elicit_request_form_params_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitRequestFormParams()
+def decode_elicit_request_form_params_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitRequestFormParams_class.defaults.copy()
     given = {"message", "requested_schema"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "message"]
-        model.message = value if type(value) is str else refuse(value, "a string")
-        model.mode = None
-        value = data[key := "requestedSchema"]
-        model.requested_schema = read_with_repair(
+        value = data[(key := "message")]
+        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "requestedSchema")]
+        fields["requested_schema"] = read_with_repair(
             decode_field_elicit_request_form_params_requested_schema, repairs.repair_form, value, notes
         )
-        model.task = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitRequestFormParams
+    model = ElicitRequestFormParams_class.build(fields, given)
     if keys_left:
         if "mode" in data:
             notes.append(foreign_note(data, "mode", data["mode"], "ElicitRequestFormParams"))
@@ -4178,19 +4097,18 @@ def decode_elicit_request_form_params_frame(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitRequestFormParamsMeta()
+def decode_elicit_request_form_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitRequestFormParamsMeta_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.progress_token = None
         if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
-                model.progress_token = (
+                fields["progress_token"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -4201,38 +4119,33 @@ def decode_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsMeta", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitRequestFormParamsMeta
+    model = ElicitRequestFormParamsMeta_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_elicit_request_form_params_requested_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitRequestFormParamsRequestedSchema()
+def decode_elicit_request_form_params_requested_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitRequestFormParamsRequestedSchema_class.defaults.copy()
     given = {"type", "properties"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "object":
+        if data[(key := "type")] != "object":
             refuse(data[key], '"object"')
-        model.type = "object"
-        model.schema_ = None
-        value = data[key := "properties"]
-        model.properties = decode_map_of_primitive_schema_definition(value, notes)
-        model.required = None
+        value = data[(key := "properties")]
+        fields["properties"] = decode_map_of_primitive_schema_definition(value, notes)
         if keys_left:
             if (value := data.get(key := "required")) is not None:
-                model.required = check_list_of_string(value, notes)
+                fields["required"] = check_list_of_string(value, notes)
                 given.add("required")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitRequestFormParamsRequestedSchema
+    model = ElicitRequestFormParamsRequestedSchema_class.build(fields, given)
     if keys_left:
         if "$schema" in data:
             notes.append(foreign_note(data, "$schema", data["$schema"], "ElicitRequestFormParamsRequestedSchema"))
@@ -4242,105 +4155,95 @@ def decode_elicit_request_form_params_requested_schema(data: Any, notes: Notes) 
     return model
 
 
-def decode_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitRequestFormParamsRequestedSchema()
+def decode_elicit_request_form_params_requested_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitRequestFormParamsRequestedSchema_class.defaults.copy()
     given = {"type", "properties"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "object":
+        if data[(key := "type")] != "object":
             refuse(data[key], '"object"')
-        model.type = "object"
-        model.schema_ = None
-        value = data[key := "properties"]
-        model.properties = decode_map_of_primitive_schema_definition_v2025_11_25(value, notes)
-        model.required = None
+        value = data[(key := "properties")]
+        fields["properties"] = decode_map_of_primitive_schema_definition_v2025_11_25(value, notes)
         if keys_left:
             if (value := data.get(key := "$schema")) is not None:
-                model.schema_ = value if type(value) is str else refuse(value, "a string")
+                fields["schema_"] = value if type(value) is str else refuse(value, "a string")
                 given.add("schema_")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "required")) is not None:
-                model.required = check_list_of_string(value, notes)
+                fields["required"] = check_list_of_string(value, notes)
                 given.add("required")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitRequestFormParamsRequestedSchema
+    model = ElicitRequestFormParamsRequestedSchema_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_elicit_request_form_params_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitRequestFormParams()
+def decode_elicit_request_form_params_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitRequestFormParams_class.defaults.copy()
     given = {"message", "requested_schema"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.mode = model.meta = None
-        value = data[key := "message"]
-        model.message = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "requestedSchema"]
-        model.requested_schema = read_with_repair(
+        value = data[(key := "message")]
+        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "requestedSchema")]
+        fields["requested_schema"] = read_with_repair(
             decode_field_elicit_request_form_params_requested_schema_v2025_11_25, repairs.repair_form, value, notes
         )
-        model.task = None
         if keys_left:
             if (value := data.get(key := "mode")) is not None:
-                model.mode = value if value == "form" else refuse(value, '"form"')
+                fields["mode"] = value if value == "form" else refuse(value, '"form"')
                 given.add("mode")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_elicit_request_form_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_elicit_request_form_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "task")) is not None:
-                model.task = decode_task_metadata(value, notes)
+                fields["task"] = decode_task_metadata(value, notes)
                 given.add("task")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitRequestFormParams
+    model = ElicitRequestFormParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_elicit_request_form_params_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitRequestFormParams()
+def decode_elicit_request_form_params_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitRequestFormParams_class.defaults.copy()
     given = {"message", "requested_schema"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.mode = model.meta = None
-        value = data[key := "message"]
-        model.message = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "requestedSchema"]
-        model.requested_schema = read_with_repair(
+        value = data[(key := "message")]
+        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "requestedSchema")]
+        fields["requested_schema"] = read_with_repair(
             decode_field_elicit_request_form_params_requested_schema_v2025_11_25, repairs.repair_form, value, notes
         )
-        model.task = None
         if keys_left:
             if (value := data.get(key := "mode")) is not None:
-                model.mode = value if value == "form" else refuse(value, '"form"')
+                fields["mode"] = value if value == "form" else refuse(value, '"form"')
                 given.add("mode")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitRequestFormParams
+    model = ElicitRequestFormParams_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model, data, notes, retired=("task",), never_foreign={"_meta": decode_plain_elicit_request_form_params_meta}
@@ -4348,35 +4251,32 @@ def decode_elicit_request_form_params_v2026_07_28(data: Any, notes: Notes) -> An
     return model
 
 
-def decode_elicit_request_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitRequest()
+def decode_elicit_request_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "elicitation/create":
+        if data[(key := "method")] != "elicitation/create":
             refuse(data[key], '"elicitation/create"')
-        model.method = "elicitation/create"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_elicit_request_form_params_frame(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_elicit_request_form_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitRequest
+    model = ElicitRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -4408,57 +4308,52 @@ def decode_elicit_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
     return refuse(value, "an object")
 
 
-def decode_elicit_request_url_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitRequestURLParams()
+def decode_elicit_request_url_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitRequestURLParams_class.defaults.copy()
     given = {"mode", "elicitation_id", "message", "url"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "mode"] != "url":
+        if data[(key := "mode")] != "url":
             refuse(data[key], '"url"')
-        model.mode = "url"
-        model.meta = None
-        value = data[key := "elicitationId"]
-        model.elicitation_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "message"]
-        model.message = value if type(value) is str else refuse(value, "a string")
-        model.task = None
-        value = data[key := "url"]
-        model.url = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "elicitationId")]
+        fields["elicitation_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "message")]
+        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "url")]
+        fields["url"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_elicit_request_url_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_elicit_request_url_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "task")) is not None:
-                model.task = decode_task_metadata(value, notes)
+                fields["task"] = decode_task_metadata(value, notes)
                 given.add("task")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitRequestURLParams
+    model = ElicitRequestURLParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitRequestURLParamsMeta()
+def decode_elicit_request_url_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitRequestURLParamsMeta_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.progress_token = None
         if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
-                model.progress_token = (
+                fields["progress_token"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -4469,35 +4364,30 @@ def decode_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParamsMeta", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitRequestURLParamsMeta
+    model = ElicitRequestURLParamsMeta_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_elicit_request_url_params_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitRequestURLParams()
+def decode_elicit_request_url_params_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitRequestURLParams_class.defaults.copy()
     given = {"mode", "message", "url"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "mode"] != "url":
+        if data[(key := "mode")] != "url":
             refuse(data[key], '"url"')
-        model.mode = "url"
-        model.meta = model.elicitation_id = None
-        value = data[key := "message"]
-        model.message = value if type(value) is str else refuse(value, "a string")
-        model.task = None
-        value = data[key := "url"]
-        model.url = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "message")]
+        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "url")]
+        fields["url"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitRequestURLParams
+    model = ElicitRequestURLParams_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -4509,240 +4399,219 @@ def decode_elicit_request_url_params_v2026_07_28(data: Any, notes: Notes) -> Any
     return model
 
 
-def decode_elicit_request_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitRequest()
+def decode_elicit_request_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "elicitation/create":
+        if data[(key := "method")] != "elicitation/create":
             refuse(data[key], '"elicitation/create"')
-        model.method = "elicitation/create"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_elicit_request_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_elicit_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitRequest
+    model = ElicitRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_elicit_request_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitRequest()
+def decode_elicit_request_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitRequest_class.defaults.copy()
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "elicitation/create":
+        if data[(key := "method")] != "elicitation/create":
             refuse(data[key], '"elicitation/create"')
-        model.method = "elicitation/create"
-        model.id = None
-        model.jsonrpc = "2.0"
-        value = data[key := "params"]
-        model.params = decode_elicit_request_params_v2026_07_28(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_elicit_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitRequest
+    model = ElicitRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, retired=("id", "jsonrpc"))
     return model
 
 
-def decode_elicit_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitResult()
+def decode_elicit_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitResult_class.defaults.copy()
     given = {"action"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "action"]
-        model.action = (
+        value = data[(key := "action")]
+        fields["action"] = (
             value
             if type(value) is str and value in {"accept", "cancel", "decline"}
             else refuse(value, '"accept", "cancel" or "decline"')
         )
-        model.content = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "content")) is not None:
-                model.content = read_with_repair(decode_field_elicit_result_content, repairs.drop_nulls, value, notes)
+                fields["content"] = read_with_repair(
+                    decode_field_elicit_result_content, repairs.drop_nulls, value, notes
+                )
                 given.add("content")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitResult
+    model = ElicitResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_elicit_result_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitResult()
+def decode_elicit_result_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitResult_class.defaults.copy()
     given = {"action"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "action"]
-        model.action = (
+        value = data[(key := "action")]
+        fields["action"] = (
             value
             if type(value) is str and value in {"accept", "cancel", "decline"}
             else refuse(value, '"accept", "cancel" or "decline"')
         )
-        model.content = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "content")) is not None:
-                model.content = read_with_repair(
+                fields["content"] = read_with_repair(
                     decode_field_elicit_result_content_v2025_11_25, repairs.drop_nulls, value, notes
                 )
                 given.add("content")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitResult
+    model = ElicitResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_elicit_result_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitResult()
+def decode_elicit_result_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitResult_class.defaults.copy()
     given = {"action"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "action"]
-        model.action = (
+        value = data[(key := "action")]
+        fields["action"] = (
             value
             if type(value) is str and value in {"accept", "cancel", "decline"}
             else refuse(value, '"accept", "cancel" or "decline"')
         )
-        model.content = None
         if keys_left:
             if (value := data.get(key := "content")) is not None:
-                model.content = read_with_repair(
+                fields["content"] = read_with_repair(
                     decode_field_elicit_result_content_v2025_11_25, repairs.drop_nulls, value, notes
                 )
                 given.add("content")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitResult
+    model = ElicitResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
-def decode_elicitation_complete_notification(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitationCompleteNotification()
+def decode_elicitation_complete_notification(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitationCompleteNotification_class.defaults.copy()
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/elicitation/complete":
+        if data[(key := "method")] != "notifications/elicitation/complete":
             refuse(data[key], '"notifications/elicitation/complete"')
-        model.method = "notifications/elicitation/complete"
-        value = data[key := "params"]
-        model.params = decode_elicitation_complete_notification_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_elicitation_complete_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitationCompleteNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitationCompleteNotification
+    model = ElicitationCompleteNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_elicitation_complete_notification_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ElicitationCompleteNotificationParams()
+def decode_elicitation_complete_notification_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ElicitationCompleteNotificationParams_class.defaults.copy()
     given = {"elicitation_id"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        value = data[key := "elicitationId"]
-        model.elicitation_id = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "elicitationId")]
+        fields["elicitation_id"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitationCompleteNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ElicitationCompleteNotificationParams
+    model = ElicitationCompleteNotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_embedded_resource(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.EmbeddedResource()
+def decode_embedded_resource(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = EmbeddedResource_class.defaults.copy()
     given = {"type", "resource"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "resource":
+        if data[(key := "type")] != "resource":
             refuse(data[key], '"resource"')
-        model.type = "resource"
-        model.meta = model.annotations = None
-        value = data[key := "resource"]
-        model.resource = decode_embedded_resource_resource(value, notes)
+        value = data[(key := "resource")]
+        fields["resource"] = decode_embedded_resource_resource(value, notes)
         if keys_left:
             if (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotations(value, notes)
+                fields["annotations"] = decode_annotations(value, notes)
                 given.add("annotations")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "EmbeddedResource", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.EmbeddedResource
+    model = EmbeddedResource_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
@@ -4778,34 +4647,31 @@ def decode_embedded_resource_resource_v2025_06_18(value: Any, notes: Notes) -> A
     return refuse(value, "an object")
 
 
-def decode_embedded_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.EmbeddedResource()
+def decode_embedded_resource_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = EmbeddedResource_class.defaults.copy()
     given = {"type", "resource"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "resource":
+        if data[(key := "type")] != "resource":
             refuse(data[key], '"resource"')
-        model.type = "resource"
-        model.meta = model.annotations = None
-        value = data[key := "resource"]
-        model.resource = decode_embedded_resource_resource_v2025_06_18(value, notes)
+        value = data[(key := "resource")]
+        fields["resource"] = decode_embedded_resource_resource_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
                 given.add("annotations")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "EmbeddedResource", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.EmbeddedResource
+    model = EmbeddedResource_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -4847,34 +4713,32 @@ def decode_enum_schema(value: Any, notes: Notes) -> Any:
     return refuse(value, "an object")
 
 
-def decode_error(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Error()
+def decode_error(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Error_class.defaults.copy()
     given = {"code", "message"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        value = data[key := "code"]
-        model.code = (
+        value = data[(key := "code")]
+        fields["code"] = (
             value
             if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
-        model.data = None
-        value = data[key := "message"]
-        model.message = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "message")]
+        fields["message"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if "data" in data:
-                value = data[key := "data"]
-                model.data = check_finite(value, notes)
+                value = data[(key := "data")]
+                fields["data"] = check_finite(value, notes)
                 given.add("data")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Error", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Error
+    model = Error_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -4924,25 +4788,23 @@ def decode_flag_object(value: Any, notes: Notes) -> Any:
     return as_flag(check_finite(value if type(value) is dict else refuse(value, "an object"), notes))
 
 
-def decode_get_prompt_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetPromptRequest()
+def decode_get_prompt_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetPromptRequest_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "prompts/get":
+        if data[(key := "method")] != "prompts/get":
             refuse(data[key], '"prompts/get"')
-        model.method = "prompts/get"
-        model.id = model.jsonrpc = None
-        value = data[key := "params"]
-        model.params = decode_get_prompt_request_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_get_prompt_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetPromptRequest
+    model = GetPromptRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -4953,62 +4815,56 @@ def decode_get_prompt_request(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_get_prompt_request_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetPromptRequest()
+def decode_get_prompt_request_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetPromptRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "prompts/get":
+        if data[(key := "method")] != "prompts/get":
             refuse(data[key], '"prompts/get"')
-        model.method = "prompts/get"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_get_prompt_request_params_frame(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_get_prompt_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetPromptRequest
+    model = GetPromptRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_get_prompt_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetPromptRequestParams()
+def decode_get_prompt_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetPromptRequestParams_class.defaults.copy()
     given = {"name"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.arguments = model.input_responses = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.request_state = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "arguments")) is not None:
-                model.arguments = check_map_of_string(value, notes)
+                fields["arguments"] = check_map_of_string(value, notes)
                 given.add("arguments")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetPromptRequestParams
+    model = GetPromptRequestParams_class.build(fields, given)
     if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "GetPromptRequestParams"))
@@ -5027,32 +4883,29 @@ def decode_get_prompt_request_params(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_get_prompt_request_params_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetPromptRequestParams()
+def decode_get_prompt_request_params_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetPromptRequestParams_class.defaults.copy()
     given = {"name"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.arguments = model.input_responses = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.request_state = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "arguments")) is not None:
-                model.arguments = check_map_of_string(value, notes)
+                fields["arguments"] = check_map_of_string(value, notes)
                 given.add("arguments")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetPromptRequestParams
+    model = GetPromptRequestParams_class.build(fields, given)
     if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "GetPromptRequestParams"))
@@ -5065,32 +4918,29 @@ def decode_get_prompt_request_params_frame(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_get_prompt_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetPromptRequestParams()
+def decode_get_prompt_request_params_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetPromptRequestParams_class.defaults.copy()
     given = {"name"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.arguments = model.input_responses = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.request_state = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_request_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_request_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "arguments")) is not None:
-                model.arguments = check_map_of_string(value, notes)
+                fields["arguments"] = check_map_of_string(value, notes)
                 given.add("arguments")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetPromptRequestParams
+    model = GetPromptRequestParams_class.build(fields, given)
     if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "GetPromptRequestParams"))
@@ -5103,143 +4953,130 @@ def decode_get_prompt_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
     return model
 
 
-def decode_get_prompt_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetPromptRequestParams()
+def decode_get_prompt_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetPromptRequestParams_class.defaults.copy()
     given = {"name"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
         if "_meta" in data:
-            value = data[key := "_meta"]
-            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            value = data[(key := "_meta")]
+            fields["meta"] = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
             given.add("meta")
             keys_left -= 1
         elif (key := "_meta") not in data:
             require_unless_filling(notes)
-        model.arguments = model.input_responses = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.request_state = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "arguments")) is not None:
-                model.arguments = check_map_of_string(value, notes)
+                fields["arguments"] = check_map_of_string(value, notes)
                 given.add("arguments")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "inputResponses")) is not None:
-                model.input_responses = decode_input_responses(value, notes)
+                fields["input_responses"] = decode_input_responses(value, notes)
                 given.add("input_responses")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "requestState")) is not None:
-                model.request_state = value if type(value) is str else refuse(value, "a string")
+                fields["request_state"] = value if type(value) is str else refuse(value, "a string")
                 given.add("request_state")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetPromptRequestParams
+    model = GetPromptRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_get_prompt_request_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetPromptRequest()
+def decode_get_prompt_request_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetPromptRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "prompts/get":
+        if data[(key := "method")] != "prompts/get":
             refuse(data[key], '"prompts/get"')
-        model.method = "prompts/get"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_get_prompt_request_params_v2025_11_25(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_get_prompt_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetPromptRequest
+    model = GetPromptRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_get_prompt_request_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetPromptRequest()
+def decode_get_prompt_request_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetPromptRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "prompts/get":
+        if data[(key := "method")] != "prompts/get":
             refuse(data[key], '"prompts/get"')
-        model.method = "prompts/get"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_get_prompt_request_params_v2026_07_28(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_get_prompt_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetPromptRequest
+    model = GetPromptRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_get_prompt_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetPromptResult()
+def decode_get_prompt_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetPromptResult_class.defaults.copy()
     given = {"messages"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.description = None
-        value = data[key := "messages"]
-        model.messages = decode_list_of_prompt_message(value, notes)
-        model.result_type = "complete"
+        value = data[(key := "messages")]
+        fields["messages"] = decode_list_of_prompt_message(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetPromptResult
+    model = GetPromptResult_class.build(fields, given)
     if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "GetPromptResult"))
@@ -5249,32 +5086,30 @@ def decode_get_prompt_result(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_get_prompt_result_response(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetPromptResultResponse()
+def decode_get_prompt_result_response(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetPromptResultResponse_class.defaults.copy()
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "result"]
-        model.result = decode_get_prompt_result_response_result(value, notes)
+        value = data[(key := "result")]
+        fields["result"] = decode_get_prompt_result_response_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResultResponse", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetPromptResultResponse
+    model = GetPromptResultResponse_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -5293,32 +5128,29 @@ def decode_get_prompt_result_response_result(value: Any, notes: Notes) -> Any:
     return refuse(value, "an object")
 
 
-def decode_get_prompt_result_v2025_03_26(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetPromptResult()
+def decode_get_prompt_result_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetPromptResult_class.defaults.copy()
     given = {"messages"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.description = None
-        value = data[key := "messages"]
-        model.messages = decode_list_of_prompt_message_v2025_03_26(value, notes)
-        model.result_type = "complete"
+        value = data[(key := "messages")]
+        fields["messages"] = decode_list_of_prompt_message_v2025_03_26(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetPromptResult
+    model = GetPromptResult_class.build(fields, given)
     if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "GetPromptResult"))
@@ -5328,32 +5160,29 @@ def decode_get_prompt_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_get_prompt_result_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetPromptResult()
+def decode_get_prompt_result_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetPromptResult_class.defaults.copy()
     given = {"messages"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.description = None
-        value = data[key := "messages"]
-        model.messages = decode_list_of_prompt_message_v2025_06_18(value, notes)
-        model.result_type = "complete"
+        value = data[(key := "messages")]
+        fields["messages"] = decode_list_of_prompt_message_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetPromptResult
+    model = GetPromptResult_class.build(fields, given)
     if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "GetPromptResult"))
@@ -5363,32 +5192,29 @@ def decode_get_prompt_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_get_prompt_result_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetPromptResult()
+def decode_get_prompt_result_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetPromptResult_class.defaults.copy()
     given = {"messages"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.description = None
-        value = data[key := "messages"]
-        model.messages = decode_list_of_prompt_message_v2025_11_25(value, notes)
-        model.result_type = "complete"
+        value = data[(key := "messages")]
+        fields["messages"] = decode_list_of_prompt_message_v2025_11_25(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetPromptResult
+    model = GetPromptResult_class.build(fields, given)
     if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "GetPromptResult"))
@@ -5398,202 +5224,186 @@ def decode_get_prompt_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_get_prompt_result_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetPromptResult()
+def decode_get_prompt_result_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetPromptResult_class.defaults.copy()
     given = {"messages"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        model.meta = model.description = None
-        value = data[key := "messages"]
-        model.messages = decode_list_of_prompt_message_v2025_11_25(value, notes)
+        value = data[(key := "messages")]
+        fields["messages"] = decode_list_of_prompt_message_v2025_11_25(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetPromptResult
+    model = GetPromptResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_get_task_payload_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetTaskPayloadRequest()
+def decode_get_task_payload_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetTaskPayloadRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "tasks/result":
+        if data[(key := "method")] != "tasks/result":
             refuse(data[key], '"tasks/result"')
-        model.method = "tasks/result"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_get_task_payload_request_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_get_task_payload_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetTaskPayloadRequest
+    model = GetTaskPayloadRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_get_task_payload_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetTaskPayloadRequestParams()
+def decode_get_task_payload_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetTaskPayloadRequestParams_class.defaults.copy()
     given = {"task_id"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetTaskPayloadRequestParams
+    model = GetTaskPayloadRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_get_task_payload_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetTaskPayloadResult()
+def decode_get_task_payload_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetTaskPayloadResult_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetTaskPayloadResult
+    model = GetTaskPayloadResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_get_task_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetTaskRequest()
+def decode_get_task_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetTaskRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "tasks/get":
+        if data[(key := "method")] != "tasks/get":
             refuse(data[key], '"tasks/get"')
-        model.method = "tasks/get"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_get_task_request_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_get_task_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetTaskRequest
+    model = GetTaskRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_get_task_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetTaskRequestParams()
+def decode_get_task_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetTaskRequestParams_class.defaults.copy()
     given = {"task_id"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetTaskRequestParams
+    model = GetTaskRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_get_task_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.GetTaskResult()
+def decode_get_task_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = GetTaskResult_class.defaults.copy()
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     keys_left = len(data) - 5
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval = None
-        value = data[key := "status"]
-        model.status = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "status")]
+        fields["status"] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
             else refuse(value, '"cancelled", "completed", "failed", "input_required" or "working"')
         )
-        model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttl"]
-        model.ttl = (
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttl")]
+        fields["ttl"] = (
             value
             if type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -5602,11 +5412,11 @@ def decode_get_task_result(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollInterval")) is not None:
-                model.poll_interval = (
+                fields["poll_interval"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -5615,36 +5425,33 @@ def decode_get_task_result(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.GetTaskResult
+    model = GetTaskResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_header_mismatch_error(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.HeaderMismatchError()
+def decode_header_mismatch_error(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = HeaderMismatchError_class.defaults.copy()
     given = {"jsonrpc", "error"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "error"]
-        model.error = decode_header_mismatch_error_error(value, notes)
-        model.id = None
+        value = data[(key := "error")]
+        fields["error"] = decode_header_mismatch_error_error(value, notes)
         if keys_left:
             if (value := data.get(key := "id")) is not None:
-                model.id = (
+                fields["id"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -5655,189 +5462,171 @@ def decode_header_mismatch_error(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchError", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.HeaderMismatchError
+    model = HeaderMismatchError_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_header_mismatch_error_error(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.HeaderMismatchErrorError()
+def decode_header_mismatch_error_error(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = HeaderMismatchErrorError_class.defaults.copy()
     given = {"code", "message"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        value = data[key := "code"]
-        model.code = value if is_among(value, [-32020]) else refuse(value, "-32020")
-        model.data = None
-        value = data[key := "message"]
-        model.message = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "code")]
+        fields["code"] = value if is_among(value, [-32020]) else refuse(value, "-32020")
+        value = data[(key := "message")]
+        fields["message"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if "data" in data:
-                value = data[key := "data"]
-                model.data = check_finite(value, notes)
+                value = data[(key := "data")]
+                fields["data"] = check_finite(value, notes)
                 given.add("data")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchErrorError", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.HeaderMismatchErrorError
+    model = HeaderMismatchErrorError_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_icon(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Icon()
+def decode_icon(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Icon_class.defaults.copy()
     given = {"src"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.mime_type = model.sizes = None
-        value = data[key := "src"]
-        model.src = value if type(value) is str else refuse(value, "a string")
-        model.theme = None
+        value = data[(key := "src")]
+        fields["src"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "mimeType")) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
                 given.add("mime_type")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "sizes")) is not None:
-                model.sizes = check_list_of_string(value, notes)
+                fields["sizes"] = check_list_of_string(value, notes)
                 given.add("sizes")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "theme")) is not None:
-                model.theme = (
+                fields["theme"] = (
                     value if type(value) is str and value in {"dark", "light"} else refuse(value, '"dark" or "light"')
                 )
                 given.add("theme")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Icon", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Icon
+    model = Icon_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_icons(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Icons()
+def decode_icons(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Icons_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.icons = None
         if keys_left:
             if (value := data.get(key := "icons")) is not None:
-                model.icons = decode_list_of_icon(value, notes)
+                fields["icons"] = decode_list_of_icon(value, notes)
                 given.add("icons")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Icons", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Icons
+    model = Icons_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_image_content(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ImageContent()
+def decode_image_content(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ImageContent_class.defaults.copy()
     given = {"type", "data", "mime_type"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "image":
+        if data[(key := "type")] != "image":
             refuse(data[key], '"image"')
-        model.type = "image"
-        model.meta = model.annotations = None
-        value = data[key := "data"]
-        model.data = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "mimeType"]
-        model.mime_type = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "data")]
+        fields["data"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "mimeType")]
+        fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotations(value, notes)
+                fields["annotations"] = decode_annotations(value, notes)
                 given.add("annotations")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ImageContent", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ImageContent
+    model = ImageContent_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
-def decode_image_content_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ImageContent()
+def decode_image_content_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ImageContent_class.defaults.copy()
     given = {"type", "data", "mime_type"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "image":
+        if data[(key := "type")] != "image":
             refuse(data[key], '"image"')
-        model.type = "image"
-        model.meta = model.annotations = None
-        value = data[key := "data"]
-        model.data = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "mimeType"]
-        model.mime_type = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "data")]
+        fields["data"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "mimeType")]
+        fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
                 given.add("annotations")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ImageContent", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ImageContent
+    model = ImageContent_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_implementation(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Implementation()
+def decode_implementation(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Implementation_class.defaults.copy()
     given = {"name", "version"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.description = model.icons = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.title = None
-        value = data[key := "version"]
-        model.version = value if type(value) is str else refuse(value, "a string")
-        model.website_url = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "version")]
+        fields["version"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Implementation
+    model = Implementation_class.build(fields, given)
     if keys_left:
         if "description" in data:
             notes.append(foreign_note(data, "description", data["description"], "Implementation"))
@@ -5856,31 +5645,27 @@ def decode_implementation(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_implementation_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Implementation()
+def decode_implementation_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Implementation_class.defaults.copy()
     given = {"name", "version"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.description = model.icons = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.title = None
-        value = data[key := "version"]
-        model.version = value if type(value) is str else refuse(value, "a string")
-        model.website_url = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "version")]
+        fields["version"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Implementation
+    model = Implementation_class.build(fields, given)
     if keys_left:
         if "description" in data:
             notes.append(foreign_note(data, "description", data["description"], "Implementation"))
@@ -5896,68 +5681,60 @@ def decode_implementation_v2025_06_18(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_implementation_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Implementation()
+def decode_implementation_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Implementation_class.defaults.copy()
     given = {"name", "version"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.description = model.icons = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.title = None
-        value = data[key := "version"]
-        model.version = value if type(value) is str else refuse(value, "a string")
-        model.website_url = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "version")]
+        fields["version"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "icons")) is not None:
-                model.icons = decode_list_of_icon(value, notes)
+                fields["icons"] = decode_list_of_icon(value, notes)
                 given.add("icons")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "websiteUrl")) is not None:
-                model.website_url = value if type(value) is str else refuse(value, "a string")
+                fields["website_url"] = value if type(value) is str else refuse(value, "a string")
                 given.add("website_url")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Implementation
+    model = Implementation_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_implementation_with_foreign_fields(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Implementation()
+def decode_implementation_with_foreign_fields(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Implementation_class.defaults.copy()
     given = {"name", "version"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.description = model.icons = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.title = None
-        value = data[key := "version"]
-        model.version = value if type(value) is str else refuse(value, "a string")
-        model.website_url = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "version")]
+        fields["version"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Implementation
+    model = Implementation_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -5973,31 +5750,27 @@ def decode_implementation_with_foreign_fields(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_implementation_with_foreign_fields_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Implementation()
+def decode_implementation_with_foreign_fields_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Implementation_class.defaults.copy()
     given = {"name", "version"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.description = model.icons = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.title = None
-        value = data[key := "version"]
-        model.version = value if type(value) is str else refuse(value, "a string")
-        model.website_url = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "version")]
+        fields["version"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Implementation
+    model = Implementation_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -6008,25 +5781,23 @@ def decode_implementation_with_foreign_fields_v2025_06_18(data: Any, notes: Note
     return model
 
 
-def decode_initialize_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializeRequest()
+def decode_initialize_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializeRequest_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "initialize":
+        if data[(key := "method")] != "initialize":
             refuse(data[key], '"initialize"')
-        model.method = "initialize"
-        model.id = model.jsonrpc = None
-        value = data[key := "params"]
-        model.params = decode_initialize_request_params_with_foreign_fields(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_initialize_request_params_with_foreign_fields(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializeRequest
+    model = InitializeRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -6037,172 +5808,159 @@ def decode_initialize_request(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_initialize_request_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializeRequest()
+def decode_initialize_request_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializeRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "initialize":
+        if data[(key := "method")] != "initialize":
             refuse(data[key], '"initialize"')
-        model.method = "initialize"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_initialize_request_params_frame(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_initialize_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializeRequest
+    model = InitializeRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_initialize_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializeRequest()
+def decode_initialize_request_frame_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializeRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "initialize":
+        if data[(key := "method")] != "initialize":
             refuse(data[key], '"initialize"')
-        model.method = "initialize"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_initialize_request_params_frame_v2025_06_18(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_initialize_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializeRequest
+    model = InitializeRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_initialize_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializeRequestParams()
+def decode_initialize_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializeRequestParams_class.defaults.copy()
     given = {"capabilities", "client_info", "protocol_version"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "capabilities"]
-        model.capabilities = decode_client_capabilities(value, notes)
-        value = data[key := "clientInfo"]
-        model.client_info = decode_implementation(value, notes)
-        value = data[key := "protocolVersion"]
-        model.protocol_version = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "capabilities")]
+        fields["capabilities"] = decode_client_capabilities(value, notes)
+        value = data[(key := "clientInfo")]
+        fields["client_info"] = decode_implementation(value, notes)
+        value = data[(key := "protocolVersion")]
+        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializeRequestParams
+    model = InitializeRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
     return model
 
 
-def decode_initialize_request_params_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializeRequestParams()
+def decode_initialize_request_params_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializeRequestParams_class.defaults.copy()
     given = {"capabilities", "client_info", "protocol_version"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "capabilities"]
-        model.capabilities = decode_client_capabilities(value, notes)
-        value = data[key := "clientInfo"]
-        model.client_info = decode_implementation_with_foreign_fields(value, notes)
-        value = data[key := "protocolVersion"]
-        model.protocol_version = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "capabilities")]
+        fields["capabilities"] = decode_client_capabilities(value, notes)
+        value = data[(key := "clientInfo")]
+        fields["client_info"] = decode_implementation_with_foreign_fields(value, notes)
+        value = data[(key := "protocolVersion")]
+        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializeRequestParams
+    model = InitializeRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_initialize_request_params_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializeRequestParams()
+def decode_initialize_request_params_frame_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializeRequestParams_class.defaults.copy()
     given = {"capabilities", "client_info", "protocol_version"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "capabilities"]
-        model.capabilities = decode_client_capabilities_v2025_06_18(value, notes)
-        value = data[key := "clientInfo"]
-        model.client_info = decode_implementation_with_foreign_fields_v2025_06_18(value, notes)
-        value = data[key := "protocolVersion"]
-        model.protocol_version = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "capabilities")]
+        fields["capabilities"] = decode_client_capabilities_v2025_06_18(value, notes)
+        value = data[(key := "clientInfo")]
+        fields["client_info"] = decode_implementation_with_foreign_fields_v2025_06_18(value, notes)
+        value = data[(key := "protocolVersion")]
+        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializeRequestParams
+    model = InitializeRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializeRequestParamsMeta()
+def decode_initialize_request_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializeRequestParamsMeta_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.progress_token = None
         if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
-                model.progress_token = (
+                fields["progress_token"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -6213,137 +5971,126 @@ def decode_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParamsMeta", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializeRequestParamsMeta
+    model = InitializeRequestParamsMeta_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_initialize_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializeRequestParams()
+def decode_initialize_request_params_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializeRequestParams_class.defaults.copy()
     given = {"capabilities", "client_info", "protocol_version"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "capabilities"]
-        model.capabilities = decode_client_capabilities_v2025_06_18(value, notes)
-        value = data[key := "clientInfo"]
-        model.client_info = decode_implementation_v2025_06_18(value, notes)
-        value = data[key := "protocolVersion"]
-        model.protocol_version = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "capabilities")]
+        fields["capabilities"] = decode_client_capabilities_v2025_06_18(value, notes)
+        value = data[(key := "clientInfo")]
+        fields["client_info"] = decode_implementation_v2025_06_18(value, notes)
+        value = data[(key := "protocolVersion")]
+        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializeRequestParams
+    model = InitializeRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
     return model
 
 
-def decode_initialize_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializeRequestParams()
+def decode_initialize_request_params_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializeRequestParams_class.defaults.copy()
     given = {"capabilities", "client_info", "protocol_version"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "capabilities"]
-        model.capabilities = decode_client_capabilities_v2025_11_25(value, notes)
-        value = data[key := "clientInfo"]
-        model.client_info = decode_implementation_v2025_11_25(value, notes)
-        value = data[key := "protocolVersion"]
-        model.protocol_version = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "capabilities")]
+        fields["capabilities"] = decode_client_capabilities_v2025_11_25(value, notes)
+        value = data[(key := "clientInfo")]
+        fields["client_info"] = decode_implementation_v2025_11_25(value, notes)
+        value = data[(key := "protocolVersion")]
+        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_initialize_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_initialize_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializeRequestParams
+    model = InitializeRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_initialize_request_params_with_foreign_fields(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializeRequestParams()
+def decode_initialize_request_params_with_foreign_fields(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializeRequestParams_class.defaults.copy()
     given = {"capabilities", "client_info", "protocol_version"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "capabilities"]
-        model.capabilities = decode_client_capabilities(value, notes)
-        value = data[key := "clientInfo"]
-        model.client_info = decode_implementation_with_foreign_fields(value, notes)
-        value = data[key := "protocolVersion"]
-        model.protocol_version = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "capabilities")]
+        fields["capabilities"] = decode_client_capabilities(value, notes)
+        value = data[(key := "clientInfo")]
+        fields["client_info"] = decode_implementation_with_foreign_fields(value, notes)
+        value = data[(key := "protocolVersion")]
+        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializeRequestParams
+    model = InitializeRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
     return model
 
 
-def decode_initialize_request_params_with_foreign_fields_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializeRequestParams()
+def decode_initialize_request_params_with_foreign_fields_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializeRequestParams_class.defaults.copy()
     given = {"capabilities", "client_info", "protocol_version"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "capabilities"]
-        model.capabilities = decode_client_capabilities_v2025_06_18(value, notes)
-        value = data[key := "clientInfo"]
-        model.client_info = decode_implementation_with_foreign_fields_v2025_06_18(value, notes)
-        value = data[key := "protocolVersion"]
-        model.protocol_version = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "capabilities")]
+        fields["capabilities"] = decode_client_capabilities_v2025_06_18(value, notes)
+        value = data[(key := "clientInfo")]
+        fields["client_info"] = decode_implementation_with_foreign_fields_v2025_06_18(value, notes)
+        value = data[(key := "protocolVersion")]
+        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializeRequestParams
+    model = InitializeRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
     return model
 
 
-def decode_initialize_request_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializeRequest()
+def decode_initialize_request_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializeRequest_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "initialize":
+        if data[(key := "method")] != "initialize":
             refuse(data[key], '"initialize"')
-        model.method = "initialize"
-        model.id = model.jsonrpc = None
-        value = data[key := "params"]
-        model.params = decode_initialize_request_params_with_foreign_fields_v2025_06_18(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_initialize_request_params_with_foreign_fields_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializeRequest
+    model = InitializeRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -6354,232 +6101,211 @@ def decode_initialize_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_initialize_request_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializeRequest()
+def decode_initialize_request_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializeRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "initialize":
+        if data[(key := "method")] != "initialize":
             refuse(data[key], '"initialize"')
-        model.method = "initialize"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_initialize_request_params_v2025_11_25(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_initialize_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializeRequest
+    model = InitializeRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_initialize_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializeResult()
+def decode_initialize_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializeResult_class.defaults.copy()
     given = {"capabilities", "protocol_version", "server_info"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "capabilities"]
-        model.capabilities = decode_server_capabilities(value, notes)
-        model.instructions = None
-        value = data[key := "protocolVersion"]
-        model.protocol_version = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "serverInfo"]
-        model.server_info = decode_implementation(value, notes)
+        value = data[(key := "capabilities")]
+        fields["capabilities"] = decode_server_capabilities(value, notes)
+        value = data[(key := "protocolVersion")]
+        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "serverInfo")]
+        fields["server_info"] = decode_implementation(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "instructions")) is not None:
-                model.instructions = value if type(value) is str else refuse(value, "a string")
+                fields["instructions"] = value if type(value) is str else refuse(value, "a string")
                 given.add("instructions")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializeResult
+    model = InitializeResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_initialize_result_v2025_03_26(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializeResult()
+def decode_initialize_result_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializeResult_class.defaults.copy()
     given = {"capabilities", "protocol_version", "server_info"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "capabilities"]
-        model.capabilities = decode_server_capabilities_v2025_03_26(value, notes)
-        model.instructions = None
-        value = data[key := "protocolVersion"]
-        model.protocol_version = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "serverInfo"]
-        model.server_info = decode_implementation(value, notes)
+        value = data[(key := "capabilities")]
+        fields["capabilities"] = decode_server_capabilities_v2025_03_26(value, notes)
+        value = data[(key := "protocolVersion")]
+        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "serverInfo")]
+        fields["server_info"] = decode_implementation(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "instructions")) is not None:
-                model.instructions = value if type(value) is str else refuse(value, "a string")
+                fields["instructions"] = value if type(value) is str else refuse(value, "a string")
                 given.add("instructions")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializeResult
+    model = InitializeResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_initialize_result_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializeResult()
+def decode_initialize_result_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializeResult_class.defaults.copy()
     given = {"capabilities", "protocol_version", "server_info"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "capabilities"]
-        model.capabilities = decode_server_capabilities_v2025_03_26(value, notes)
-        model.instructions = None
-        value = data[key := "protocolVersion"]
-        model.protocol_version = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "serverInfo"]
-        model.server_info = decode_implementation_v2025_06_18(value, notes)
+        value = data[(key := "capabilities")]
+        fields["capabilities"] = decode_server_capabilities_v2025_03_26(value, notes)
+        value = data[(key := "protocolVersion")]
+        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "serverInfo")]
+        fields["server_info"] = decode_implementation_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "instructions")) is not None:
-                model.instructions = value if type(value) is str else refuse(value, "a string")
+                fields["instructions"] = value if type(value) is str else refuse(value, "a string")
                 given.add("instructions")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializeResult
+    model = InitializeResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_initialize_result_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializeResult()
+def decode_initialize_result_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializeResult_class.defaults.copy()
     given = {"capabilities", "protocol_version", "server_info"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "capabilities"]
-        model.capabilities = decode_server_capabilities_v2025_11_25(value, notes)
-        model.instructions = None
-        value = data[key := "protocolVersion"]
-        model.protocol_version = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "serverInfo"]
-        model.server_info = decode_implementation_v2025_11_25(value, notes)
+        value = data[(key := "capabilities")]
+        fields["capabilities"] = decode_server_capabilities_v2025_11_25(value, notes)
+        value = data[(key := "protocolVersion")]
+        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "serverInfo")]
+        fields["server_info"] = decode_implementation_v2025_11_25(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "instructions")) is not None:
-                model.instructions = value if type(value) is str else refuse(value, "a string")
+                fields["instructions"] = value if type(value) is str else refuse(value, "a string")
                 given.add("instructions")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializeResult
+    model = InitializeResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_initialized_notification(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializedNotification()
+def decode_initialized_notification(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializedNotification_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "notifications/initialized":
+        if data[(key := "method")] != "notifications/initialized":
             refuse(data[key], '"notifications/initialized"')
-        model.method = "notifications/initialized"
-        model.jsonrpc = model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_notification_params(value, notes)
+                fields["params"] = decode_notification_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializedNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializedNotification
+    model = InitializedNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
-def decode_initialized_notification_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InitializedNotification()
+def decode_initialized_notification_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InitializedNotification_class.defaults.copy()
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/initialized":
+        if data[(key := "method")] != "notifications/initialized":
             refuse(data[key], '"notifications/initialized"')
-        model.method = "notifications/initialized"
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_notification_params(value, notes)
+                fields["params"] = decode_notification_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializedNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InitializedNotification
+    model = InitializedNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -6604,41 +6330,38 @@ def decode_input_requests(value: Any, notes: Notes) -> Any:
     return each_value(decode_input_request, value, notes)
 
 
-def decode_input_required_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InputRequiredResult()
+def decode_input_required_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InputRequiredResult_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.result_type = "input_required"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "input_required" else refuse(value, '"input_required"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "input_required" else refuse(value, '"input_required"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             require_unless_filling(notes)
-        model.meta = model.input_requests = model.request_state = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "inputRequests")) is not None:
-                model.input_requests = decode_input_requests(value, notes)
+                fields["input_requests"] = decode_input_requests(value, notes)
                 given.add("input_requests")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "requestState")) is not None:
-                model.request_state = value if type(value) is str else refuse(value, "a string")
+                fields["request_state"] = value if type(value) is str else refuse(value, "a string")
                 given.add("request_state")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InputRequiredResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InputRequiredResult
+    model = InputRequiredResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -6662,37 +6385,34 @@ def decode_input_response(value: Any, notes: Notes) -> Any:
     return refuse(value, "an object")
 
 
-def decode_input_response_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InputResponseRequestParams()
+def decode_input_response_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InputResponseRequestParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = None
         if "_meta" in data:
-            value = data[key := "_meta"]
-            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            value = data[(key := "_meta")]
+            fields["meta"] = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
             given.add("meta")
             keys_left -= 1
         elif (key := "_meta") not in data:
             require_unless_filling(notes)
-        model.input_responses = model.request_state = None
         if keys_left:
             if (value := data.get(key := "inputResponses")) is not None:
-                model.input_responses = decode_input_responses(value, notes)
+                fields["input_responses"] = decode_input_responses(value, notes)
                 given.add("input_responses")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "requestState")) is not None:
-                model.request_state = value if type(value) is str else refuse(value, "a string")
+                fields["request_state"] = value if type(value) is str else refuse(value, "a string")
                 given.add("request_state")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InputResponseRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InputResponseRequestParams
+    model = InputResponseRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -6704,88 +6424,82 @@ def decode_input_responses(value: Any, notes: Notes) -> Any:
     return each_value(decode_input_response, value, notes)
 
 
-def decode_internal_error(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InternalError()
+def decode_internal_error(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InternalError_class.defaults.copy()
     given = {"code", "message"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        value = data[key := "code"]
-        model.code = value if is_among(value, [-32603]) else refuse(value, "-32603")
-        model.data = None
-        value = data[key := "message"]
-        model.message = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "code")]
+        fields["code"] = value if is_among(value, [-32603]) else refuse(value, "-32603")
+        value = data[(key := "message")]
+        fields["message"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if "data" in data:
-                value = data[key := "data"]
-                model.data = check_finite(value, notes)
+                value = data[(key := "data")]
+                fields["data"] = check_finite(value, notes)
                 given.add("data")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InternalError", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InternalError
+    model = InternalError_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_invalid_params_error(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InvalidParamsError()
+def decode_invalid_params_error(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InvalidParamsError_class.defaults.copy()
     given = {"code", "message"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        value = data[key := "code"]
-        model.code = value if is_among(value, [-32602]) else refuse(value, "-32602")
-        model.data = None
-        value = data[key := "message"]
-        model.message = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "code")]
+        fields["code"] = value if is_among(value, [-32602]) else refuse(value, "-32602")
+        value = data[(key := "message")]
+        fields["message"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if "data" in data:
-                value = data[key := "data"]
-                model.data = check_finite(value, notes)
+                value = data[(key := "data")]
+                fields["data"] = check_finite(value, notes)
                 given.add("data")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidParamsError", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InvalidParamsError
+    model = InvalidParamsError_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_invalid_request_error(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.InvalidRequestError()
+def decode_invalid_request_error(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = InvalidRequestError_class.defaults.copy()
     given = {"code", "message"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        value = data[key := "code"]
-        model.code = value if is_among(value, [-32600]) else refuse(value, "-32600")
-        model.data = None
-        value = data[key := "message"]
-        model.message = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "code")]
+        fields["code"] = value if is_among(value, [-32600]) else refuse(value, "-32600")
+        value = data[(key := "message")]
+        fields["message"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if "data" in data:
-                value = data[key := "data"]
-                model.data = check_finite(value, notes)
+                value = data[(key := "data")]
+                fields["data"] = check_finite(value, notes)
                 given.add("data")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidRequestError", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.InvalidRequestError
+    model = InvalidRequestError_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -6843,23 +6557,21 @@ def decode_jsonrpc_batch_response_item(value: Any, notes: Notes) -> Any:
     return refuse(value, "an object")
 
 
-def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.JSONRPCErrorResponse()
+def decode_jsonrpc_error_response(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = JSONRPCErrorResponse_class.defaults.copy()
     given = {"jsonrpc", "error"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "error"]
-        model.error = decode_error(value, notes)
-        model.id = None
+        value = data[(key := "error")]
+        fields["error"] = decode_error(value, notes)
         if (value := data.get(key := "id")) is not None:
-            model.id = (
+            fields["id"] = (
                 value
                 if type(value) is str
                 or type(value) is int
@@ -6872,31 +6584,28 @@ def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
             raise_missing_key()
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.JSONRPCErrorResponse
+    model = JSONRPCErrorResponse_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_jsonrpc_error_response_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.JSONRPCErrorResponse()
+def decode_jsonrpc_error_response_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = JSONRPCErrorResponse_class.defaults.copy()
     given = {"jsonrpc", "error"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "error"]
-        model.error = decode_error(value, notes)
-        model.id = None
+        value = data[(key := "error")]
+        fields["error"] = decode_error(value, notes)
         if keys_left:
             if (value := data.get(key := "id")) is not None:
-                model.id = (
+                fields["id"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -6907,8 +6616,7 @@ def decode_jsonrpc_error_response_v2025_11_25(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.JSONRPCErrorResponse
+    model = JSONRPCErrorResponse_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -6968,162 +6676,148 @@ def decode_jsonrpc_message_v2026_07_28(value: Any, notes: Notes) -> Any:
     return refuse(value, "an object")
 
 
-def decode_jsonrpc_notification(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.JSONRPCNotification()
+def decode_jsonrpc_notification(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = JSONRPCNotification_class.defaults.copy()
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "method"]
-        model.method = value if type(value) is str else refuse(value, "a string")
-        model.params = None
+        value = data[(key := "method")]
+        fields["method"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = check_finite(check_jsonrpc_notification_params(value, notes), notes)
+                fields["params"] = check_finite(check_jsonrpc_notification_params(value, notes), notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.JSONRPCNotification
+    model = JSONRPCNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_jsonrpc_notification_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.JSONRPCNotificationParams()
+def decode_jsonrpc_notification_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = JSONRPCNotificationParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.JSONRPCNotificationParams
+    model = JSONRPCNotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_jsonrpc_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.JSONRPCNotification()
+def decode_jsonrpc_notification_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = JSONRPCNotification_class.defaults.copy()
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "method"]
-        model.method = value if type(value) is str else refuse(value, "a string")
-        model.params = None
+        value = data[(key := "method")]
+        fields["method"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["params"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.JSONRPCNotification
+    model = JSONRPCNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_jsonrpc_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.JSONRPCRequest()
+def decode_jsonrpc_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = JSONRPCRequest_class.defaults.copy()
     given = {"jsonrpc", "id", "method"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "method"]
-        model.method = value if type(value) is str else refuse(value, "a string")
-        model.params = None
+        value = data[(key := "method")]
+        fields["method"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = check_finite(check_jsonrpc_request_params(value, notes), notes)
+                fields["params"] = check_finite(check_jsonrpc_request_params(value, notes), notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.JSONRPCRequest
+    model = JSONRPCRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_jsonrpc_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.JSONRPCRequestParams()
+def decode_jsonrpc_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = JSONRPCRequestParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.JSONRPCRequestParams
+    model = JSONRPCRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.JSONRPCRequestParamsMeta()
+def decode_jsonrpc_request_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = JSONRPCRequestParamsMeta_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.progress_token = None
         if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
-                model.progress_token = (
+                fields["progress_token"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -7134,45 +6828,41 @@ def decode_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParamsMeta", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.JSONRPCRequestParamsMeta
+    model = JSONRPCRequestParamsMeta_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_jsonrpc_request_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.JSONRPCRequest()
+def decode_jsonrpc_request_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = JSONRPCRequest_class.defaults.copy()
     given = {"jsonrpc", "id", "method"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "method"]
-        model.method = value if type(value) is str else refuse(value, "a string")
-        model.params = None
+        value = data[(key := "method")]
+        fields["method"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["params"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.JSONRPCRequest
+    model = JSONRPCRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -7208,138 +6898,127 @@ def decode_jsonrpc_response_v2026_07_28(value: Any, notes: Notes) -> Any:
     return refuse(value, "an object")
 
 
-def decode_jsonrpc_result_response(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.JSONRPCResultResponse()
+def decode_jsonrpc_result_response(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = JSONRPCResultResponse_class.defaults.copy()
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "result"]
-        model.result = check_finite(check_result(value, notes), notes)
+        value = data[(key := "result")]
+        fields["result"] = check_finite(check_result(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.JSONRPCResultResponse
+    model = JSONRPCResultResponse_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_jsonrpc_result_response_frame(data: Any, notes: Notes, result: Step = as_is) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.JSONRPCResultResponse()
+def decode_jsonrpc_result_response_frame(value: Any, notes: Notes, result: Step = as_is) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = JSONRPCResultResponse_class.defaults.copy()
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "result"]
-        model.result = result(value, notes)
+        value = data[(key := "result")]
+        fields["result"] = result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.JSONRPCResultResponse
+    model = JSONRPCResultResponse_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.JSONRPCResultResponse()
+def decode_jsonrpc_result_response_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = JSONRPCResultResponse_class.defaults.copy()
     given = {"jsonrpc", "id"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.result = None
         if "result" in data:
-            value = data[key := "result"]
-            model.result = check_finite(tolerate_in_result(value, notes), notes)
+            value = data[(key := "result")]
+            fields["result"] = check_finite(tolerate_in_result(value, notes), notes)
             given.add("result")
             keys_left -= 1
         elif (key := "result") not in data:
             require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.JSONRPCResultResponse
+    model = JSONRPCResultResponse_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.LegacyTitledEnumSchema()
+def decode_legacy_titled_enum_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = LegacyTitledEnumSchema_class.defaults.copy()
     given = {"type", "enum"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "string":
+        if data[(key := "type")] != "string":
             refuse(data[key], '"string"')
-        model.type = "string"
-        model.default = model.description = None
-        value = data[key := "enum"]
-        model.enum = check_list_of_string(value, notes)
-        model.enum_names = model.title = None
+        value = data[(key := "enum")]
+        fields["enum"] = check_list_of_string(value, notes)
         if keys_left:
             if (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "enumNames")) is not None:
-                model.enum_names = check_list_of_string(value, notes)
+                fields["enum_names"] = check_list_of_string(value, notes)
                 given.add("enum_names")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.LegacyTitledEnumSchema
+    model = LegacyTitledEnumSchema_class.build(fields, given)
     if keys_left:
         if "default" in data:
             notes.append(foreign_note(data, "default", data["default"], "LegacyTitledEnumSchema"))
@@ -7349,43 +7028,39 @@ def decode_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.LegacyTitledEnumSchema()
+def decode_legacy_titled_enum_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = LegacyTitledEnumSchema_class.defaults.copy()
     given = {"type", "enum"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "string":
+        if data[(key := "type")] != "string":
             refuse(data[key], '"string"')
-        model.type = "string"
-        model.default = model.description = None
-        value = data[key := "enum"]
-        model.enum = check_list_of_string(value, notes)
-        model.enum_names = model.title = None
+        value = data[(key := "enum")]
+        fields["enum"] = check_list_of_string(value, notes)
         if keys_left:
             if (value := data.get(key := "default")) is not None:
-                model.default = value if type(value) is str else refuse(value, "a string")
+                fields["default"] = value if type(value) is str else refuse(value, "a string")
                 given.add("default")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "enumNames")) is not None:
-                model.enum_names = check_list_of_string(value, notes)
+                fields["enum_names"] = check_list_of_string(value, notes)
                 given.add("enum_names")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.LegacyTitledEnumSchema
+    model = LegacyTitledEnumSchema_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -7835,28 +7510,26 @@ def decode_list_of_tool_v2026_07_28(value: Any, notes: Notes) -> Any:
     return done
 
 
-def decode_list_prompts_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListPromptsRequest()
+def decode_list_prompts_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListPromptsRequest_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "prompts/list":
+        if data[(key := "method")] != "prompts/list":
             refuse(data[key], '"prompts/list"')
-        model.method = "prompts/list"
-        model.id = model.jsonrpc = model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_paginated_request_params(value, notes)
+                fields["params"] = decode_paginated_request_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListPromptsRequest
+    model = ListPromptsRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -7867,151 +7540,133 @@ def decode_list_prompts_request(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_list_prompts_request_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListPromptsRequest()
+def decode_list_prompts_request_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListPromptsRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "prompts/list":
+        if data[(key := "method")] != "prompts/list":
             refuse(data[key], '"prompts/list"')
-        model.method = "prompts/list"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_paginated_request_params_frame(value, notes)
+                fields["params"] = decode_paginated_request_params_frame(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListPromptsRequest
+    model = ListPromptsRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_prompts_request_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListPromptsRequest()
+def decode_list_prompts_request_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListPromptsRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "prompts/list":
+        if data[(key := "method")] != "prompts/list":
             refuse(data[key], '"prompts/list"')
-        model.method = "prompts/list"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                fields["params"] = decode_paginated_request_params_v2025_11_25(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListPromptsRequest
+    model = ListPromptsRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListPromptsRequest()
+def decode_list_prompts_request_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListPromptsRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "prompts/list":
+        if data[(key := "method")] != "prompts/list":
             refuse(data[key], '"prompts/list"')
-        model.method = "prompts/list"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.params = None
         if "params" in data:
-            value = data[key := "params"]
-            model.params = decode_paginated_request_params_v2026_07_28(value, notes)
+            value = data[(key := "params")]
+            fields["params"] = decode_paginated_request_params_v2026_07_28(value, notes)
             given.add("params")
             keys_left -= 1
         elif (key := "params") not in data:
             require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListPromptsRequest
+    model = ListPromptsRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_prompts_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListPromptsResult()
+def decode_list_prompts_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListPromptsResult_class.defaults.copy()
     given = {"prompts"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        model.cache_scope = "private"
-        model.next_cursor = None
-        value = data[key := "prompts"]
-        model.prompts = decode_list_of_prompt(value, notes)
-        model.result_type = "complete"
-        model.ttl_ms = 0
+        value = data[(key := "prompts")]
+        fields["prompts"] = decode_list_of_prompt(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListPromptsResult
+    model = ListPromptsResult_class.build(fields, given)
     if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListPromptsResult"))
@@ -8027,66 +7682,58 @@ def decode_list_prompts_result(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_list_prompts_result_response(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListPromptsResultResponse()
+def decode_list_prompts_result_response(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListPromptsResultResponse_class.defaults.copy()
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "result"]
-        model.result = decode_list_prompts_result_v2026_07_28(value, notes)
+        value = data[(key := "result")]
+        fields["result"] = decode_list_prompts_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResultResponse", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListPromptsResultResponse
+    model = ListPromptsResultResponse_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_prompts_result_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListPromptsResult()
+def decode_list_prompts_result_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListPromptsResult_class.defaults.copy()
     given = {"prompts"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        model.cache_scope = "private"
-        model.next_cursor = None
-        value = data[key := "prompts"]
-        model.prompts = decode_list_of_prompt_v2025_06_18(value, notes)
-        model.result_type = "complete"
-        model.ttl_ms = 0
+        value = data[(key := "prompts")]
+        fields["prompts"] = decode_list_of_prompt_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListPromptsResult
+    model = ListPromptsResult_class.build(fields, given)
     if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListPromptsResult"))
@@ -8102,35 +7749,29 @@ def decode_list_prompts_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_list_prompts_result_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListPromptsResult()
+def decode_list_prompts_result_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListPromptsResult_class.defaults.copy()
     given = {"prompts"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        model.cache_scope = "private"
-        model.next_cursor = None
-        value = data[key := "prompts"]
-        model.prompts = decode_list_of_prompt_v2025_11_25(value, notes)
-        model.result_type = "complete"
-        model.ttl_ms = 0
+        value = data[(key := "prompts")]
+        fields["prompts"] = decode_list_of_prompt_v2025_11_25(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListPromptsResult
+    model = ListPromptsResult_class.build(fields, given)
     if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListPromptsResult"))
@@ -8146,28 +7787,25 @@ def decode_list_prompts_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListPromptsResult()
+def decode_list_prompts_result_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListPromptsResult_class.defaults.copy()
     given = {"prompts"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        model.meta = None
-        model.cache_scope = "private"
         if "cacheScope" in data:
-            value = data[key := "cacheScope"]
-            model.cache_scope = (
+            value = data[(key := "cacheScope")]
+            fields["cache_scope"] = (
                 value
                 if type(value) is str and value in {"private", "public"}
                 else refuse(value, '"private" or "public"')
@@ -8176,12 +7814,10 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             keys_left -= 1
         elif (key := "cacheScope") not in data:
             tolerate(data, key, notes)
-        model.next_cursor = None
-        value = data[key := "prompts"]
-        model.prompts = decode_list_of_prompt_v2025_11_25(value, notes)
-        model.ttl_ms = 0
+        value = data[(key := "prompts")]
+        fields["prompts"] = decode_list_of_prompt_v2025_11_25(value, notes)
         if "ttlMs" in data:
-            value = data[key := "ttlMs"]
+            value = data[(key := "ttlMs")]
             if (
                 (
                     type(value) is int
@@ -8189,51 +7825,48 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
                 )
                 and value >= 0
             ) or keep_if_valid(check_cacheable_result_ttl_ms, data, key, notes, check_integer):
-                model.ttl_ms = value
+                fields["ttl_ms"] = value
                 given.add("ttl_ms")
                 keys_left -= 1
         elif (key := "ttlMs") not in data:
             tolerate(data, key, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListPromptsResult
+    model = ListPromptsResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_resource_templates_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourceTemplatesRequest()
+def decode_list_resource_templates_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourceTemplatesRequest_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "resources/templates/list":
+        if data[(key := "method")] != "resources/templates/list":
             refuse(data[key], '"resources/templates/list"')
-        model.method = "resources/templates/list"
-        model.id = model.jsonrpc = model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_paginated_request_params(value, notes)
+                fields["params"] = decode_paginated_request_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourceTemplatesRequest
+    model = ListResourceTemplatesRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -8244,151 +7877,133 @@ def decode_list_resource_templates_request(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_list_resource_templates_request_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourceTemplatesRequest()
+def decode_list_resource_templates_request_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourceTemplatesRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "resources/templates/list":
+        if data[(key := "method")] != "resources/templates/list":
             refuse(data[key], '"resources/templates/list"')
-        model.method = "resources/templates/list"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_paginated_request_params_frame(value, notes)
+                fields["params"] = decode_paginated_request_params_frame(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourceTemplatesRequest
+    model = ListResourceTemplatesRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_resource_templates_request_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourceTemplatesRequest()
+def decode_list_resource_templates_request_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourceTemplatesRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "resources/templates/list":
+        if data[(key := "method")] != "resources/templates/list":
             refuse(data[key], '"resources/templates/list"')
-        model.method = "resources/templates/list"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                fields["params"] = decode_paginated_request_params_v2025_11_25(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourceTemplatesRequest
+    model = ListResourceTemplatesRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourceTemplatesRequest()
+def decode_list_resource_templates_request_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourceTemplatesRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "resources/templates/list":
+        if data[(key := "method")] != "resources/templates/list":
             refuse(data[key], '"resources/templates/list"')
-        model.method = "resources/templates/list"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.params = None
         if "params" in data:
-            value = data[key := "params"]
-            model.params = decode_paginated_request_params_v2026_07_28(value, notes)
+            value = data[(key := "params")]
+            fields["params"] = decode_paginated_request_params_v2026_07_28(value, notes)
             given.add("params")
             keys_left -= 1
         elif (key := "params") not in data:
             require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourceTemplatesRequest
+    model = ListResourceTemplatesRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_resource_templates_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourceTemplatesResult()
+def decode_list_resource_templates_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourceTemplatesResult_class.defaults.copy()
     given = {"resource_templates"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        model.cache_scope = "private"
-        model.next_cursor = None
-        value = data[key := "resourceTemplates"]
-        model.resource_templates = decode_list_of_resource_template(value, notes)
-        model.result_type = "complete"
-        model.ttl_ms = 0
+        value = data[(key := "resourceTemplates")]
+        fields["resource_templates"] = decode_list_of_resource_template(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourceTemplatesResult
+    model = ListResourceTemplatesResult_class.build(fields, given)
     if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourceTemplatesResult"))
@@ -8404,66 +8019,58 @@ def decode_list_resource_templates_result(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_list_resource_templates_result_response(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourceTemplatesResultResponse()
+def decode_list_resource_templates_result_response(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourceTemplatesResultResponse_class.defaults.copy()
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "result"]
-        model.result = decode_list_resource_templates_result_v2026_07_28(value, notes)
+        value = data[(key := "result")]
+        fields["result"] = decode_list_resource_templates_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResultResponse", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourceTemplatesResultResponse
+    model = ListResourceTemplatesResultResponse_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_resource_templates_result_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourceTemplatesResult()
+def decode_list_resource_templates_result_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourceTemplatesResult_class.defaults.copy()
     given = {"resource_templates"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        model.cache_scope = "private"
-        model.next_cursor = None
-        value = data[key := "resourceTemplates"]
-        model.resource_templates = decode_list_of_resource_template_v2025_06_18(value, notes)
-        model.result_type = "complete"
-        model.ttl_ms = 0
+        value = data[(key := "resourceTemplates")]
+        fields["resource_templates"] = decode_list_of_resource_template_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourceTemplatesResult
+    model = ListResourceTemplatesResult_class.build(fields, given)
     if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourceTemplatesResult"))
@@ -8479,35 +8086,29 @@ def decode_list_resource_templates_result_v2025_06_18(data: Any, notes: Notes) -
     return model
 
 
-def decode_list_resource_templates_result_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourceTemplatesResult()
+def decode_list_resource_templates_result_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourceTemplatesResult_class.defaults.copy()
     given = {"resource_templates"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        model.cache_scope = "private"
-        model.next_cursor = None
-        value = data[key := "resourceTemplates"]
-        model.resource_templates = decode_list_of_resource_template_v2025_11_25(value, notes)
-        model.result_type = "complete"
-        model.ttl_ms = 0
+        value = data[(key := "resourceTemplates")]
+        fields["resource_templates"] = decode_list_of_resource_template_v2025_11_25(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourceTemplatesResult
+    model = ListResourceTemplatesResult_class.build(fields, given)
     if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourceTemplatesResult"))
@@ -8523,28 +8124,25 @@ def decode_list_resource_templates_result_v2025_11_25(data: Any, notes: Notes) -
     return model
 
 
-def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourceTemplatesResult()
+def decode_list_resource_templates_result_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourceTemplatesResult_class.defaults.copy()
     given = {"resource_templates"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        model.meta = None
-        model.cache_scope = "private"
         if "cacheScope" in data:
-            value = data[key := "cacheScope"]
-            model.cache_scope = (
+            value = data[(key := "cacheScope")]
+            fields["cache_scope"] = (
                 value
                 if type(value) is str and value in {"private", "public"}
                 else refuse(value, '"private" or "public"')
@@ -8553,12 +8151,10 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
             keys_left -= 1
         elif (key := "cacheScope") not in data:
             tolerate(data, key, notes)
-        model.next_cursor = None
-        value = data[key := "resourceTemplates"]
-        model.resource_templates = decode_list_of_resource_template_v2025_11_25(value, notes)
-        model.ttl_ms = 0
+        value = data[(key := "resourceTemplates")]
+        fields["resource_templates"] = decode_list_of_resource_template_v2025_11_25(value, notes)
         if "ttlMs" in data:
-            value = data[key := "ttlMs"]
+            value = data[(key := "ttlMs")]
             if (
                 (
                     type(value) is int
@@ -8566,51 +8162,48 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
                 )
                 and value >= 0
             ) or keep_if_valid(check_cacheable_result_ttl_ms, data, key, notes, check_integer):
-                model.ttl_ms = value
+                fields["ttl_ms"] = value
                 given.add("ttl_ms")
                 keys_left -= 1
         elif (key := "ttlMs") not in data:
             tolerate(data, key, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourceTemplatesResult
+    model = ListResourceTemplatesResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_resources_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourcesRequest()
+def decode_list_resources_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourcesRequest_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "resources/list":
+        if data[(key := "method")] != "resources/list":
             refuse(data[key], '"resources/list"')
-        model.method = "resources/list"
-        model.id = model.jsonrpc = model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_paginated_request_params(value, notes)
+                fields["params"] = decode_paginated_request_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourcesRequest
+    model = ListResourcesRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -8621,151 +8214,133 @@ def decode_list_resources_request(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_list_resources_request_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourcesRequest()
+def decode_list_resources_request_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourcesRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "resources/list":
+        if data[(key := "method")] != "resources/list":
             refuse(data[key], '"resources/list"')
-        model.method = "resources/list"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_paginated_request_params_frame(value, notes)
+                fields["params"] = decode_paginated_request_params_frame(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourcesRequest
+    model = ListResourcesRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_resources_request_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourcesRequest()
+def decode_list_resources_request_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourcesRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "resources/list":
+        if data[(key := "method")] != "resources/list":
             refuse(data[key], '"resources/list"')
-        model.method = "resources/list"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                fields["params"] = decode_paginated_request_params_v2025_11_25(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourcesRequest
+    model = ListResourcesRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourcesRequest()
+def decode_list_resources_request_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourcesRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "resources/list":
+        if data[(key := "method")] != "resources/list":
             refuse(data[key], '"resources/list"')
-        model.method = "resources/list"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.params = None
         if "params" in data:
-            value = data[key := "params"]
-            model.params = decode_paginated_request_params_v2026_07_28(value, notes)
+            value = data[(key := "params")]
+            fields["params"] = decode_paginated_request_params_v2026_07_28(value, notes)
             given.add("params")
             keys_left -= 1
         elif (key := "params") not in data:
             require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourcesRequest
+    model = ListResourcesRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_resources_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourcesResult()
+def decode_list_resources_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourcesResult_class.defaults.copy()
     given = {"resources"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        model.cache_scope = "private"
-        model.next_cursor = None
-        value = data[key := "resources"]
-        model.resources = decode_list_of_resource(value, notes)
-        model.result_type = "complete"
-        model.ttl_ms = 0
+        value = data[(key := "resources")]
+        fields["resources"] = decode_list_of_resource(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourcesResult
+    model = ListResourcesResult_class.build(fields, given)
     if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourcesResult"))
@@ -8781,66 +8356,58 @@ def decode_list_resources_result(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_list_resources_result_response(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourcesResultResponse()
+def decode_list_resources_result_response(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourcesResultResponse_class.defaults.copy()
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "result"]
-        model.result = decode_list_resources_result_v2026_07_28(value, notes)
+        value = data[(key := "result")]
+        fields["result"] = decode_list_resources_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResultResponse", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourcesResultResponse
+    model = ListResourcesResultResponse_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_resources_result_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourcesResult()
+def decode_list_resources_result_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourcesResult_class.defaults.copy()
     given = {"resources"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        model.cache_scope = "private"
-        model.next_cursor = None
-        value = data[key := "resources"]
-        model.resources = decode_list_of_resource_v2025_06_18(value, notes)
-        model.result_type = "complete"
-        model.ttl_ms = 0
+        value = data[(key := "resources")]
+        fields["resources"] = decode_list_of_resource_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourcesResult
+    model = ListResourcesResult_class.build(fields, given)
     if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourcesResult"))
@@ -8856,35 +8423,29 @@ def decode_list_resources_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_list_resources_result_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourcesResult()
+def decode_list_resources_result_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourcesResult_class.defaults.copy()
     given = {"resources"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        model.cache_scope = "private"
-        model.next_cursor = None
-        value = data[key := "resources"]
-        model.resources = decode_list_of_resource_v2025_11_25(value, notes)
-        model.result_type = "complete"
-        model.ttl_ms = 0
+        value = data[(key := "resources")]
+        fields["resources"] = decode_list_of_resource_v2025_11_25(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourcesResult
+    model = ListResourcesResult_class.build(fields, given)
     if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourcesResult"))
@@ -8900,28 +8461,25 @@ def decode_list_resources_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListResourcesResult()
+def decode_list_resources_result_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListResourcesResult_class.defaults.copy()
     given = {"resources"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        model.meta = None
-        model.cache_scope = "private"
         if "cacheScope" in data:
-            value = data[key := "cacheScope"]
-            model.cache_scope = (
+            value = data[(key := "cacheScope")]
+            fields["cache_scope"] = (
                 value
                 if type(value) is str and value in {"private", "public"}
                 else refuse(value, '"private" or "public"')
@@ -8930,12 +8488,10 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             keys_left -= 1
         elif (key := "cacheScope") not in data:
             tolerate(data, key, notes)
-        model.next_cursor = None
-        value = data[key := "resources"]
-        model.resources = decode_list_of_resource_v2025_11_25(value, notes)
-        model.ttl_ms = 0
+        value = data[(key := "resources")]
+        fields["resources"] = decode_list_of_resource_v2025_11_25(value, notes)
         if "ttlMs" in data:
-            value = data[key := "ttlMs"]
+            value = data[(key := "ttlMs")]
             if (
                 (
                     type(value) is int
@@ -8943,53 +8499,47 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
                 )
                 and value >= 0
             ) or keep_if_valid(check_cacheable_result_ttl_ms, data, key, notes, check_integer):
-                model.ttl_ms = value
+                fields["ttl_ms"] = value
                 given.add("ttl_ms")
                 keys_left -= 1
         elif (key := "ttlMs") not in data:
             tolerate(data, key, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListResourcesResult
+    model = ListResourcesResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_roots_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListRootsRequest()
+def decode_list_roots_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListRootsRequest_class.defaults.copy()
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "roots/list":
+        if data[(key := "method")] != "roots/list":
             refuse(data[key], '"roots/list"')
-        model.method = "roots/list"
-        model.id = None
-        model.jsonrpc = "2.0"
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_list_roots_request_params(value, notes)
+                fields["params"] = decode_list_roots_request_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListRootsRequest
+    model = ListRootsRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -9000,284 +8550,257 @@ def decode_list_roots_request(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_list_roots_request_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListRootsRequest()
+def decode_list_roots_request_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListRootsRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "roots/list":
+        if data[(key := "method")] != "roots/list":
             refuse(data[key], '"roots/list"')
-        model.method = "roots/list"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_list_roots_request_params(value, notes)
+                fields["params"] = decode_list_roots_request_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListRootsRequest
+    model = ListRootsRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_roots_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListRootsRequestParams()
+def decode_list_roots_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListRootsRequestParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListRootsRequestParams
+    model = ListRootsRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_roots_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListRootsRequestParams()
+def decode_list_roots_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListRootsRequestParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListRootsRequestParams
+    model = ListRootsRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_roots_request_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListRootsRequest()
+def decode_list_roots_request_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListRootsRequest_class.defaults.copy()
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "roots/list":
+        if data[(key := "method")] != "roots/list":
             refuse(data[key], '"roots/list"')
-        model.method = "roots/list"
-        model.id = None
-        model.jsonrpc = "2.0"
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_list_roots_request_params_v2026_07_28(value, notes)
+                fields["params"] = decode_list_roots_request_params_v2026_07_28(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListRootsRequest
+    model = ListRootsRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, retired=("id", "jsonrpc"))
     return model
 
 
-def decode_list_roots_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListRootsResult()
+def decode_list_roots_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListRootsResult_class.defaults.copy()
     given = {"roots"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "roots"]
-        model.roots = decode_list_of_root(value, notes)
+        value = data[(key := "roots")]
+        fields["roots"] = decode_list_of_root(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListRootsResult
+    model = ListRootsResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_roots_result_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListRootsResult()
+def decode_list_roots_result_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListRootsResult_class.defaults.copy()
     given = {"roots"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "roots"]
-        model.roots = decode_list_of_root_v2025_06_18(value, notes)
+        value = data[(key := "roots")]
+        fields["roots"] = decode_list_of_root_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListRootsResult
+    model = ListRootsResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_roots_result_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListRootsResult()
+def decode_list_roots_result_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListRootsResult_class.defaults.copy()
     given = {"roots"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "roots"]
-        model.roots = decode_list_of_root_v2025_06_18(value, notes)
+        value = data[(key := "roots")]
+        fields["roots"] = decode_list_of_root_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListRootsResult
+    model = ListRootsResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
-def decode_list_tasks_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListTasksRequest()
+def decode_list_tasks_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListTasksRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "tasks/list":
+        if data[(key := "method")] != "tasks/list":
             refuse(data[key], '"tasks/list"')
-        model.method = "tasks/list"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                fields["params"] = decode_paginated_request_params_v2025_11_25(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListTasksRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListTasksRequest
+    model = ListTasksRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_tasks_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListTasksResult()
+def decode_list_tasks_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListTasksResult_class.defaults.copy()
     given = {"tasks"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.next_cursor = None
-        value = data[key := "tasks"]
-        model.tasks = decode_list_of_task(value, notes)
+        value = data[(key := "tasks")]
+        fields["tasks"] = decode_list_of_task(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListTasksResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListTasksResult
+    model = ListTasksResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_tools_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListToolsRequest()
+def decode_list_tools_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListToolsRequest_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "tools/list":
+        if data[(key := "method")] != "tools/list":
             refuse(data[key], '"tools/list"')
-        model.method = "tools/list"
-        model.id = model.jsonrpc = model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_paginated_request_params(value, notes)
+                fields["params"] = decode_paginated_request_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListToolsRequest
+    model = ListToolsRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -9288,151 +8811,133 @@ def decode_list_tools_request(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_list_tools_request_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListToolsRequest()
+def decode_list_tools_request_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListToolsRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "tools/list":
+        if data[(key := "method")] != "tools/list":
             refuse(data[key], '"tools/list"')
-        model.method = "tools/list"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_paginated_request_params_frame(value, notes)
+                fields["params"] = decode_paginated_request_params_frame(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListToolsRequest
+    model = ListToolsRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_tools_request_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListToolsRequest()
+def decode_list_tools_request_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListToolsRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "tools/list":
+        if data[(key := "method")] != "tools/list":
             refuse(data[key], '"tools/list"')
-        model.method = "tools/list"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                fields["params"] = decode_paginated_request_params_v2025_11_25(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListToolsRequest
+    model = ListToolsRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListToolsRequest()
+def decode_list_tools_request_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListToolsRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "tools/list":
+        if data[(key := "method")] != "tools/list":
             refuse(data[key], '"tools/list"')
-        model.method = "tools/list"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.params = None
         if "params" in data:
-            value = data[key := "params"]
-            model.params = decode_paginated_request_params_v2026_07_28(value, notes)
+            value = data[(key := "params")]
+            fields["params"] = decode_paginated_request_params_v2026_07_28(value, notes)
             given.add("params")
             keys_left -= 1
         elif (key := "params") not in data:
             require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListToolsRequest
+    model = ListToolsRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_tools_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListToolsResult()
+def decode_list_tools_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListToolsResult_class.defaults.copy()
     given = {"tools"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        model.cache_scope = "private"
-        model.next_cursor = None
-        model.result_type = "complete"
-        value = data[key := "tools"]
-        model.tools = decode_list_of_tool(value, notes)
-        model.ttl_ms = 0
+        value = data[(key := "tools")]
+        fields["tools"] = decode_list_of_tool(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListToolsResult
+    model = ListToolsResult_class.build(fields, given)
     if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListToolsResult"))
@@ -9448,66 +8953,58 @@ def decode_list_tools_result(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_list_tools_result_response(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListToolsResultResponse()
+def decode_list_tools_result_response(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListToolsResultResponse_class.defaults.copy()
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "result"]
-        model.result = decode_list_tools_result_v2026_07_28(value, notes)
+        value = data[(key := "result")]
+        fields["result"] = decode_list_tools_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResultResponse", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListToolsResultResponse
+    model = ListToolsResultResponse_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_list_tools_result_v2025_03_26(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListToolsResult()
+def decode_list_tools_result_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListToolsResult_class.defaults.copy()
     given = {"tools"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        model.cache_scope = "private"
-        model.next_cursor = None
-        model.result_type = "complete"
-        value = data[key := "tools"]
-        model.tools = decode_list_of_tool_v2025_03_26(value, notes)
-        model.ttl_ms = 0
+        value = data[(key := "tools")]
+        fields["tools"] = decode_list_of_tool_v2025_03_26(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListToolsResult
+    model = ListToolsResult_class.build(fields, given)
     if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListToolsResult"))
@@ -9523,35 +9020,29 @@ def decode_list_tools_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_list_tools_result_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListToolsResult()
+def decode_list_tools_result_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListToolsResult_class.defaults.copy()
     given = {"tools"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        model.cache_scope = "private"
-        model.next_cursor = None
-        model.result_type = "complete"
-        value = data[key := "tools"]
-        model.tools = decode_list_of_tool_v2025_06_18(value, notes)
-        model.ttl_ms = 0
+        value = data[(key := "tools")]
+        fields["tools"] = decode_list_of_tool_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListToolsResult
+    model = ListToolsResult_class.build(fields, given)
     if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListToolsResult"))
@@ -9567,35 +9058,29 @@ def decode_list_tools_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_list_tools_result_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListToolsResult()
+def decode_list_tools_result_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListToolsResult_class.defaults.copy()
     given = {"tools"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        model.cache_scope = "private"
-        model.next_cursor = None
-        model.result_type = "complete"
-        value = data[key := "tools"]
-        model.tools = decode_list_of_tool_v2025_11_25(value, notes)
-        model.ttl_ms = 0
+        value = data[(key := "tools")]
+        fields["tools"] = decode_list_of_tool_v2025_11_25(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListToolsResult
+    model = ListToolsResult_class.build(fields, given)
     if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListToolsResult"))
@@ -9611,28 +9096,25 @@ def decode_list_tools_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ListToolsResult()
+def decode_list_tools_result_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ListToolsResult_class.defaults.copy()
     given = {"tools"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        model.meta = None
-        model.cache_scope = "private"
         if "cacheScope" in data:
-            value = data[key := "cacheScope"]
-            model.cache_scope = (
+            value = data[(key := "cacheScope")]
+            fields["cache_scope"] = (
                 value
                 if type(value) is str and value in {"private", "public"}
                 else refuse(value, '"private" or "public"')
@@ -9641,12 +9123,10 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             keys_left -= 1
         elif (key := "cacheScope") not in data:
             tolerate(data, key, notes)
-        model.next_cursor = None
-        value = data[key := "tools"]
-        model.tools = decode_list_of_tool_v2026_07_28(value, notes)
-        model.ttl_ms = 0
+        value = data[(key := "tools")]
+        fields["tools"] = decode_list_of_tool_v2026_07_28(value, notes)
         if "ttlMs" in data:
-            value = data[key := "ttlMs"]
+            value = data[(key := "ttlMs")]
             if (
                 (
                     type(value) is int
@@ -9654,210 +9134,192 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
                 )
                 and value >= 0
             ) or keep_if_valid(check_cacheable_result_ttl_ms, data, key, notes, check_integer):
-                model.ttl_ms = value
+                fields["ttl_ms"] = value
                 given.add("ttl_ms")
                 keys_left -= 1
         elif (key := "ttlMs") not in data:
             tolerate(data, key, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ListToolsResult
+    model = ListToolsResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_logging_message_notification(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.LoggingMessageNotification()
+def decode_logging_message_notification(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = LoggingMessageNotification_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "notifications/message":
+        if data[(key := "method")] != "notifications/message":
             refuse(data[key], '"notifications/message"')
-        model.method = "notifications/message"
-        model.jsonrpc = None
-        value = data[key := "params"]
-        model.params = decode_logging_message_notification_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_logging_message_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.LoggingMessageNotification
+    model = LoggingMessageNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
-def decode_logging_message_notification_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.LoggingMessageNotification()
+def decode_logging_message_notification_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = LoggingMessageNotification_class.defaults.copy()
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/message":
+        if data[(key := "method")] != "notifications/message":
             refuse(data[key], '"notifications/message"')
-        model.method = "notifications/message"
-        value = data[key := "params"]
-        model.params = decode_logging_message_notification_params_frame(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_logging_message_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.LoggingMessageNotification
+    model = LoggingMessageNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_logging_message_notification_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.LoggingMessageNotificationParams()
+def decode_logging_message_notification_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = LoggingMessageNotificationParams_class.defaults.copy()
     given = {"data", "level"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "data"]
-        model.data = check_finite(value, notes)
-        value = data[key := "level"]
-        model.level = (
+        value = data[(key := "data")]
+        fields["data"] = check_finite(value, notes)
+        value = data[(key := "level")]
+        fields["level"] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
-        model.logger = None
         if keys_left:
             if (value := data.get(key := "logger")) is not None:
-                model.logger = value if type(value) is str else refuse(value, "a string")
+                fields["logger"] = value if type(value) is str else refuse(value, "a string")
                 given.add("logger")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.LoggingMessageNotificationParams
+    model = LoggingMessageNotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
-def decode_logging_message_notification_params_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.LoggingMessageNotificationParams()
+def decode_logging_message_notification_params_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = LoggingMessageNotificationParams_class.defaults.copy()
     given = {"data", "level"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "data"]
-        model.data = check_finite(value, notes)
-        value = data[key := "level"]
-        model.level = (
+        value = data[(key := "data")]
+        fields["data"] = check_finite(value, notes)
+        value = data[(key := "level")]
+        fields["level"] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
-        model.logger = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "logger")) is not None:
-                model.logger = value if type(value) is str else refuse(value, "a string")
+                fields["logger"] = value if type(value) is str else refuse(value, "a string")
                 given.add("logger")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.LoggingMessageNotificationParams
+    model = LoggingMessageNotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_logging_message_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.LoggingMessageNotificationParams()
+def decode_logging_message_notification_params_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = LoggingMessageNotificationParams_class.defaults.copy()
     given = {"data", "level"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "data"]
-        model.data = check_finite(value, notes)
-        value = data[key := "level"]
-        model.level = (
+        value = data[(key := "data")]
+        fields["data"] = check_finite(value, notes)
+        value = data[(key := "level")]
+        fields["level"] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
-        model.logger = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_notification_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_notification_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "logger")) is not None:
-                model.logger = value if type(value) is str else refuse(value, "a string")
+                fields["logger"] = value if type(value) is str else refuse(value, "a string")
                 given.add("logger")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.LoggingMessageNotificationParams
+    model = LoggingMessageNotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_logging_message_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.LoggingMessageNotification()
+def decode_logging_message_notification_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = LoggingMessageNotification_class.defaults.copy()
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/message":
+        if data[(key := "method")] != "notifications/message":
             refuse(data[key], '"notifications/message"')
-        model.method = "notifications/message"
-        value = data[key := "params"]
-        model.params = decode_logging_message_notification_params_v2026_07_28(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_logging_message_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.LoggingMessageNotification
+    model = LoggingMessageNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -9875,19 +9337,18 @@ def decode_map_of_primitive_schema_definition_v2025_11_25(value: Any, notes: Not
     return each_value(decode_primitive_schema_definition_v2025_11_25, value, notes)
 
 
-def decode_meta_object(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.MetaObject()
+def decode_meta_object(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = MetaObject_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.progress_token = None
         if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
-                model.progress_token = (
+                fields["progress_token"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -9898,74 +9359,68 @@ def decode_meta_object(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "MetaObject", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.MetaObject
+    model = MetaObject_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.MetaObject()
+def decode_meta_object_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = MetaObject_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    model.progress_token = None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.MetaObject
+    model = MetaObject_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"progressToken": check_progress_token})
     return model
 
 
-def decode_method_not_found_error(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.MethodNotFoundError()
+def decode_method_not_found_error(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = MethodNotFoundError_class.defaults.copy()
     given = {"code", "message"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        value = data[key := "code"]
-        model.code = value if is_among(value, [-32601]) else refuse(value, "-32601")
-        model.data = None
-        value = data[key := "message"]
-        model.message = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "code")]
+        fields["code"] = value if is_among(value, [-32601]) else refuse(value, "-32601")
+        value = data[(key := "message")]
+        fields["message"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if "data" in data:
-                value = data[key := "data"]
-                model.data = check_finite(value, notes)
+                value = data[(key := "data")]
+                fields["data"] = check_finite(value, notes)
                 given.add("data")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "MethodNotFoundError", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.MethodNotFoundError
+    model = MethodNotFoundError_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_missing_required_client_capability_error(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.MissingRequiredClientCapabilityError()
+def decode_missing_required_client_capability_error(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = MissingRequiredClientCapabilityError_class.defaults.copy()
     given = {"jsonrpc", "error"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "error"]
-        model.error = decode_missing_required_client_capability_error_error(value, notes)
-        model.id = None
+        value = data[(key := "error")]
+        fields["error"] = decode_missing_required_client_capability_error_error(value, notes)
         if keys_left:
             if (value := data.get(key := "id")) is not None:
-                model.id = (
+                fields["id"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -9976,94 +9431,88 @@ def decode_missing_required_client_capability_error(data: Any, notes: Notes) -> 
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityError", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.MissingRequiredClientCapabilityError
+    model = MissingRequiredClientCapabilityError_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_missing_required_client_capability_error_error(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.MissingRequiredClientCapabilityErrorError()
+def decode_missing_required_client_capability_error_error(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = MissingRequiredClientCapabilityErrorError_class.defaults.copy()
     given = {"code", "data", "message"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        value = data[key := "code"]
-        model.code = value if is_among(value, [-32021]) else refuse(value, "-32021")
-        value = data[key := "data"]
-        model.data = decode_missing_required_client_capability_error_error_data(value, notes)
-        value = data[key := "message"]
-        model.message = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "code")]
+        fields["code"] = value if is_among(value, [-32021]) else refuse(value, "-32021")
+        value = data[(key := "data")]
+        fields["data"] = decode_missing_required_client_capability_error_error_data(value, notes)
+        value = data[(key := "message")]
+        fields["message"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityErrorError", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.MissingRequiredClientCapabilityErrorError
+    model = MissingRequiredClientCapabilityErrorError_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_missing_required_client_capability_error_error_data(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.MissingRequiredClientCapabilityErrorErrorData()
+def decode_missing_required_client_capability_error_error_data(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = MissingRequiredClientCapabilityErrorErrorData_class.defaults.copy()
     given = {"required_capabilities"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        value = data[key := "requiredCapabilities"]
-        model.required_capabilities = decode_client_capabilities_v2026_07_28(value, notes)
+        value = data[(key := "requiredCapabilities")]
+        fields["required_capabilities"] = decode_client_capabilities_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityErrorErrorData", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.MissingRequiredClientCapabilityErrorErrorData
+    model = MissingRequiredClientCapabilityErrorErrorData_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_model_hint(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ModelHint()
+def decode_model_hint(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ModelHint_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.name = None
         if keys_left:
             if (value := data.get(key := "name")) is not None:
-                model.name = value if type(value) is str else refuse(value, "a string")
+                fields["name"] = value if type(value) is str else refuse(value, "a string")
                 given.add("name")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelHint", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ModelHint
+    model = ModelHint_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_model_preferences(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ModelPreferences()
+def decode_model_preferences(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ModelPreferences_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.cost_priority = model.hints = model.intelligence_priority = model.speed_priority = None
         if keys_left:
             if (value := data.get(key := "costPriority")) is not None:
-                model.cost_priority = (
+                fields["cost_priority"] = (
                     value
                     if (type(value) is int or (isinstance(value, float) and is_finite_float(value, notes)))
                     and value >= 0
@@ -10073,11 +9522,11 @@ def decode_model_preferences(data: Any, notes: Notes) -> Any:
                 given.add("cost_priority")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "hints")) is not None:
-                model.hints = decode_list_of_model_hint(value, notes)
+                fields["hints"] = decode_list_of_model_hint(value, notes)
                 given.add("hints")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "intelligencePriority")) is not None:
-                model.intelligence_priority = (
+                fields["intelligence_priority"] = (
                     value
                     if (type(value) is int or (isinstance(value, float) and is_finite_float(value, notes)))
                     and value >= 0
@@ -10087,7 +9536,7 @@ def decode_model_preferences(data: Any, notes: Notes) -> Any:
                 given.add("intelligence_priority")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "speedPriority")) is not None:
-                model.speed_priority = (
+                fields["speed_priority"] = (
                     value
                     if (type(value) is int or (isinstance(value, float) and is_finite_float(value, notes)))
                     and value >= 0
@@ -10098,8 +9547,7 @@ def decode_model_preferences(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelPreferences", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ModelPreferences
+    model = ModelPreferences_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -10124,45 +9572,42 @@ def decode_multi_select_enum_schema(value: Any, notes: Notes) -> Any:
     return refuse(value, "an object")
 
 
-def decode_notification(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Notification()
+def decode_notification(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Notification_class.defaults.copy()
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        value = data[key := "method"]
-        model.method = value if type(value) is str else refuse(value, "a string")
-        model.params = None
+        value = data[(key := "method")]
+        fields["method"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_notification_params(value, notes)
+                fields["params"] = decode_notification_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Notification
+    model = Notification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_notification_meta_object(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.NotificationMetaObject()
+def decode_notification_meta_object(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = NotificationMetaObject_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.io_modelcontextprotocol_subscription_id = None
         if keys_left:
             if (value := data.get(key := "io.modelcontextprotocol/subscriptionId")) is not None:
-                model.io_modelcontextprotocol_subscription_id = (
+                fields["io_modelcontextprotocol_subscription_id"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -10173,163 +9618,150 @@ def decode_notification_meta_object(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationMetaObject", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.NotificationMetaObject
+    model = NotificationMetaObject_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_notification_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.NotificationParams()
+def decode_notification_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = NotificationParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.NotificationParams
+    model = NotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_notification_params_from_object_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.NotificationParams()
+def decode_notification_params_from_object_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = NotificationParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    model.meta = None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.NotificationParams
+    model = NotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_notification_meta_object})
     return model
 
 
-def decode_notification_params_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.NotificationParams()
+def decode_notification_params_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = NotificationParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    model.meta = None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.NotificationParams
+    model = NotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
-def decode_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.NotificationParams()
+def decode_notification_params_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = NotificationParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_notification_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_notification_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.NotificationParams
+    model = NotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Notification()
+def decode_notification_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Notification_class.defaults.copy()
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        value = data[key := "method"]
-        model.method = value if type(value) is str else refuse(value, "a string")
-        model.params = None
+        value = data[(key := "method")]
+        fields["method"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_notification_params_v2025_11_25(value, notes)
+                fields["params"] = decode_notification_params_v2025_11_25(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Notification
+    model = Notification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Notification()
+def decode_notification_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Notification_class.defaults.copy()
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        value = data[key := "method"]
-        model.method = value if type(value) is str else refuse(value, "a string")
-        model.params = None
+        value = data[(key := "method")]
+        fields["method"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_notification_params_from_object_v2026_07_28(value, notes)
+                fields["params"] = decode_notification_params_from_object_v2026_07_28(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Notification
+    model = Notification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_number_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.NumberSchema()
+def decode_number_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = NumberSchema_class.defaults.copy()
     given = {"type"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.default = model.description = model.maximum = model.minimum = None
-        model.title = None
-        value = data[key := "type"]
-        model.type = (
+        value = data[(key := "type")]
+        fields["type"] = (
             value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
         )
         if keys_left:
             if (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "maximum")) is not None:
-                model.maximum = (
+                fields["maximum"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -10337,7 +9769,7 @@ def decode_number_schema(data: Any, notes: Notes) -> Any:
                 given.add("maximum")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "minimum")) is not None:
-                model.minimum = (
+                fields["minimum"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -10345,13 +9777,12 @@ def decode_number_schema(data: Any, notes: Notes) -> Any:
                 given.add("minimum")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.NumberSchema
+    model = NumberSchema_class.build(fields, given)
     if keys_left:
         if "default" in data:
             notes.append(foreign_note(data, "default", data["default"], "NumberSchema"))
@@ -10361,24 +9792,22 @@ def decode_number_schema(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.NumberSchema()
+def decode_number_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = NumberSchema_class.defaults.copy()
     given = {"type"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.default = model.description = model.maximum = model.minimum = None
-        model.title = None
-        value = data[key := "type"]
-        model.type = (
+        value = data[(key := "type")]
+        fields["type"] = (
             value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
         )
         if keys_left:
             if (value := data.get(key := "default")) is not None:
-                model.default = (
+                fields["default"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -10386,11 +9815,11 @@ def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
                 given.add("default")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "maximum")) is not None:
-                model.maximum = (
+                fields["maximum"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -10398,7 +9827,7 @@ def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
                 given.add("maximum")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "minimum")) is not None:
-                model.minimum = (
+                fields["minimum"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -10406,41 +9835,36 @@ def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
                 given.add("minimum")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.NumberSchema
+    model = NumberSchema_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_paginated_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PaginatedRequest()
+def decode_paginated_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PaginatedRequest_class.defaults.copy()
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.id = None
-        model.jsonrpc = "2.0"
-        value = data[key := "method"]
-        model.method = value if type(value) is str else refuse(value, "a string")
-        model.params = None
+        value = data[(key := "method")]
+        fields["method"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_paginated_request_params(value, notes)
+                fields["params"] = decode_paginated_request_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PaginatedRequest
+    model = PaginatedRequest_class.build(fields, given)
     if keys_left:
         if "id" in data:
             notes.append(foreign_note(data, "id", data["id"], "PaginatedRequest"))
@@ -10453,218 +9877,200 @@ def decode_paginated_request(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_paginated_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PaginatedRequestParams()
+def decode_paginated_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PaginatedRequestParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = model.cursor = None
         if keys_left:
             if (value := data.get(key := "cursor")) is not None:
-                model.cursor = value if type(value) is str else refuse(value, "a string")
+                fields["cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PaginatedRequestParams
+    model = PaginatedRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
     return model
 
 
-def decode_paginated_request_params_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PaginatedRequestParams()
+def decode_paginated_request_params_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PaginatedRequestParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = model.cursor = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "cursor")) is not None:
-                model.cursor = value if type(value) is str else refuse(value, "a string")
+                fields["cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PaginatedRequestParams
+    model = PaginatedRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_paginated_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PaginatedRequestParams()
+def decode_paginated_request_params_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PaginatedRequestParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = model.cursor = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_request_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_request_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "cursor")) is not None:
-                model.cursor = value if type(value) is str else refuse(value, "a string")
+                fields["cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PaginatedRequestParams
+    model = PaginatedRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_paginated_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PaginatedRequestParams()
+def decode_paginated_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PaginatedRequestParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = None
         if "_meta" in data:
-            value = data[key := "_meta"]
-            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            value = data[(key := "_meta")]
+            fields["meta"] = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
             given.add("meta")
             keys_left -= 1
         elif (key := "_meta") not in data:
             require_unless_filling(notes)
-        model.cursor = None
         if keys_left:
             if (value := data.get(key := "cursor")) is not None:
-                model.cursor = value if type(value) is str else refuse(value, "a string")
+                fields["cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PaginatedRequestParams
+    model = PaginatedRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_paginated_request_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PaginatedRequest()
+def decode_paginated_request_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PaginatedRequest_class.defaults.copy()
     given = {"jsonrpc", "id", "method"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "method"]
-        model.method = value if type(value) is str else refuse(value, "a string")
-        model.params = None
+        value = data[(key := "method")]
+        fields["method"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                fields["params"] = decode_paginated_request_params_v2025_11_25(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PaginatedRequest
+    model = PaginatedRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PaginatedRequest()
+def decode_paginated_request_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PaginatedRequest_class.defaults.copy()
     given = {"jsonrpc", "id", "method"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "method"]
-        model.method = value if type(value) is str else refuse(value, "a string")
-        model.params = None
+        value = data[(key := "method")]
+        fields["method"] = value if type(value) is str else refuse(value, "a string")
         if "params" in data:
-            value = data[key := "params"]
-            model.params = decode_paginated_request_params_v2026_07_28(value, notes)
+            value = data[(key := "params")]
+            fields["params"] = decode_paginated_request_params_v2026_07_28(value, notes)
             given.add("params")
             keys_left -= 1
         elif (key := "params") not in data:
             require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PaginatedRequest
+    model = PaginatedRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_paginated_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PaginatedResult()
+def decode_paginated_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PaginatedResult_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = model.next_cursor = None
-        model.result_type = "complete"
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PaginatedResult
+    model = PaginatedResult_class.build(fields, given)
     if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "PaginatedResult"))
@@ -10674,93 +10080,86 @@ def decode_paginated_result(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_paginated_result_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PaginatedResult()
+def decode_paginated_result_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PaginatedResult_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        model.meta = model.next_cursor = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
                 given.add("next_cursor")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PaginatedResult
+    model = PaginatedResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_parse_error(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ParseError()
+def decode_parse_error(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ParseError_class.defaults.copy()
     given = {"code", "message"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        value = data[key := "code"]
-        model.code = value if is_among(value, [-32700]) else refuse(value, "-32700")
-        model.data = None
-        value = data[key := "message"]
-        model.message = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "code")]
+        fields["code"] = value if is_among(value, [-32700]) else refuse(value, "-32700")
+        value = data[(key := "message")]
+        fields["message"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if "data" in data:
-                value = data[key := "data"]
-                model.data = check_finite(value, notes)
+                value = data[(key := "data")]
+                fields["data"] = check_finite(value, notes)
                 given.add("data")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ParseError", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ParseError
+    model = ParseError_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_ping_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PingRequest()
+def decode_ping_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PingRequest_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "ping":
+        if data[(key := "method")] != "ping":
             refuse(data[key], '"ping"')
-        model.method = "ping"
-        model.id = model.jsonrpc = model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_request_params(value, notes)
+                fields["params"] = decode_request_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PingRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PingRequest
+    model = PingRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -10771,39 +10170,35 @@ def decode_ping_request(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_ping_request_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PingRequest()
+def decode_ping_request_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PingRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "ping":
+        if data[(key := "method")] != "ping":
             refuse(data[key], '"ping"')
-        model.method = "ping"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_request_params(value, notes)
+                fields["params"] = decode_request_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PingRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PingRequest
+    model = PingRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -10920,110 +10315,100 @@ def decode_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> 
     return refuse(value, "an object")
 
 
-def decode_progress_notification(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ProgressNotification()
+def decode_progress_notification(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ProgressNotification_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "notifications/progress":
+        if data[(key := "method")] != "notifications/progress":
             refuse(data[key], '"notifications/progress"')
-        model.method = "notifications/progress"
-        model.jsonrpc = None
-        value = data[key := "params"]
-        model.params = decode_progress_notification_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_progress_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ProgressNotification
+    model = ProgressNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
-def decode_progress_notification_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ProgressNotification()
+def decode_progress_notification_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ProgressNotification_class.defaults.copy()
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/progress":
+        if data[(key := "method")] != "notifications/progress":
             refuse(data[key], '"notifications/progress"')
-        model.method = "notifications/progress"
-        value = data[key := "params"]
-        model.params = decode_progress_notification_params_frame(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_progress_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ProgressNotification
+    model = ProgressNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_progress_notification_frame_v2025_03_26(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ProgressNotification()
+def decode_progress_notification_frame_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ProgressNotification_class.defaults.copy()
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/progress":
+        if data[(key := "method")] != "notifications/progress":
             refuse(data[key], '"notifications/progress"')
-        model.method = "notifications/progress"
-        value = data[key := "params"]
-        model.params = decode_progress_notification_params_frame_v2025_03_26(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_progress_notification_params_frame_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ProgressNotification
+    model = ProgressNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_progress_notification_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ProgressNotificationParams()
+def decode_progress_notification_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ProgressNotificationParams_class.defaults.copy()
     given = {"progress", "progress_token"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.message = None
-        value = data[key := "progress"]
-        model.progress = (
+        value = data[(key := "progress")]
+        fields["progress"] = (
             value
             if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
             else refuse(value, "a number")
         )
-        value = data[key := "progressToken"]
-        model.progress_token = (
+        value = data[(key := "progressToken")]
+        fields["progress_token"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.total = None
         if keys_left:
             if (value := data.get(key := "total")) is not None:
-                model.total = (
+                fields["total"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -11032,8 +10417,7 @@ def decode_progress_notification_params(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ProgressNotificationParams
+    model = ProgressNotificationParams_class.build(fields, given)
     if keys_left:
         if "message" in data:
             notes.append(foreign_note(data, "message", data["message"], "ProgressNotificationParams"))
@@ -11043,38 +10427,36 @@ def decode_progress_notification_params(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_progress_notification_params_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ProgressNotificationParams()
+def decode_progress_notification_params_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ProgressNotificationParams_class.defaults.copy()
     given = {"progress", "progress_token"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.message = None
-        value = data[key := "progress"]
-        model.progress = (
+        value = data[(key := "progress")]
+        fields["progress"] = (
             value
             if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
             else refuse(value, "a number")
         )
-        value = data[key := "progressToken"]
-        model.progress_token = (
+        value = data[(key := "progressToken")]
+        fields["progress_token"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.total = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "total")) is not None:
-                model.total = (
+                fields["total"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -11083,8 +10465,7 @@ def decode_progress_notification_params_frame(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ProgressNotificationParams
+    model = ProgressNotificationParams_class.build(fields, given)
     if keys_left:
         if "message" in data:
             notes.append(foreign_note(data, "message", data["message"], "ProgressNotificationParams"))
@@ -11094,42 +10475,40 @@ def decode_progress_notification_params_frame(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_progress_notification_params_frame_v2025_03_26(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ProgressNotificationParams()
+def decode_progress_notification_params_frame_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ProgressNotificationParams_class.defaults.copy()
     given = {"progress", "progress_token"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.message = None
-        value = data[key := "progress"]
-        model.progress = (
+        value = data[(key := "progress")]
+        fields["progress"] = (
             value
             if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
             else refuse(value, "a number")
         )
-        value = data[key := "progressToken"]
-        model.progress_token = (
+        value = data[(key := "progressToken")]
+        fields["progress_token"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.total = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "message")) is not None:
-                model.message = value if type(value) is str else refuse(value, "a string")
+                fields["message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("message")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "total")) is not None:
-                model.total = (
+                fields["total"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -11138,45 +10517,42 @@ def decode_progress_notification_params_frame_v2025_03_26(data: Any, notes: Note
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ProgressNotificationParams
+    model = ProgressNotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_progress_notification_params_v2025_03_26(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ProgressNotificationParams()
+def decode_progress_notification_params_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ProgressNotificationParams_class.defaults.copy()
     given = {"progress", "progress_token"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.message = None
-        value = data[key := "progress"]
-        model.progress = (
+        value = data[(key := "progress")]
+        fields["progress"] = (
             value
             if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
             else refuse(value, "a number")
         )
-        value = data[key := "progressToken"]
-        model.progress_token = (
+        value = data[(key := "progressToken")]
+        fields["progress_token"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.total = None
         if keys_left:
             if (value := data.get(key := "message")) is not None:
-                model.message = value if type(value) is str else refuse(value, "a string")
+                fields["message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("message")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "total")) is not None:
-                model.total = (
+                fields["total"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -11185,49 +10561,46 @@ def decode_progress_notification_params_v2025_03_26(data: Any, notes: Notes) -> 
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ProgressNotificationParams
+    model = ProgressNotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
-def decode_progress_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ProgressNotificationParams()
+def decode_progress_notification_params_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ProgressNotificationParams_class.defaults.copy()
     given = {"progress", "progress_token"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.message = None
-        value = data[key := "progress"]
-        model.progress = (
+        value = data[(key := "progress")]
+        fields["progress"] = (
             value
             if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
             else refuse(value, "a number")
         )
-        value = data[key := "progressToken"]
-        model.progress_token = (
+        value = data[(key := "progressToken")]
+        fields["progress_token"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        model.total = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_notification_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_notification_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "message")) is not None:
-                model.message = value if type(value) is str else refuse(value, "a string")
+                fields["message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("message")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "total")) is not None:
-                model.total = (
+                fields["total"] = (
                     value
                     if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
@@ -11236,89 +10609,80 @@ def decode_progress_notification_params_v2026_07_28(data: Any, notes: Notes) -> 
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ProgressNotificationParams
+    model = ProgressNotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_progress_notification_v2025_03_26(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ProgressNotification()
+def decode_progress_notification_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ProgressNotification_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "notifications/progress":
+        if data[(key := "method")] != "notifications/progress":
             refuse(data[key], '"notifications/progress"')
-        model.method = "notifications/progress"
-        model.jsonrpc = None
-        value = data[key := "params"]
-        model.params = decode_progress_notification_params_v2025_03_26(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_progress_notification_params_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ProgressNotification
+    model = ProgressNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
-def decode_progress_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ProgressNotification()
+def decode_progress_notification_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ProgressNotification_class.defaults.copy()
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/progress":
+        if data[(key := "method")] != "notifications/progress":
             refuse(data[key], '"notifications/progress"')
-        model.method = "notifications/progress"
-        value = data[key := "params"]
-        model.params = decode_progress_notification_params_v2026_07_28(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_progress_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ProgressNotification
+    model = ProgressNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_prompt(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Prompt()
+def decode_prompt(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Prompt_class.defaults.copy()
     given = {"name"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.arguments = model.description = model.icons = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.title = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "arguments")) is not None:
-                model.arguments = decode_list_of_prompt_argument(value, notes)
+                fields["arguments"] = decode_list_of_prompt_argument(value, notes)
                 given.add("arguments")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Prompt
+    model = Prompt_class.build(fields, given)
     if keys_left:
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "Prompt"))
@@ -11331,32 +10695,29 @@ def decode_prompt(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_prompt_argument(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PromptArgument()
+def decode_prompt_argument(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PromptArgument_class.defaults.copy()
     given = {"name"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.description = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.required = model.title = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "required")) is not None:
-                model.required = value if type(value) is bool else refuse(value, "a boolean")
+                fields["required"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("required")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PromptArgument
+    model = PromptArgument_class.build(fields, given)
     if keys_left:
         if "title" in data:
             notes.append(foreign_note(data, "title", data["title"], "PromptArgument"))
@@ -11366,243 +10727,223 @@ def decode_prompt_argument(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_prompt_argument_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PromptArgument()
+def decode_prompt_argument_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PromptArgument_class.defaults.copy()
     given = {"name"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.description = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.required = model.title = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "required")) is not None:
-                model.required = value if type(value) is bool else refuse(value, "a boolean")
+                fields["required"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("required")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PromptArgument
+    model = PromptArgument_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_prompt_list_changed_notification(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PromptListChangedNotification()
+def decode_prompt_list_changed_notification(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PromptListChangedNotification_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "notifications/prompts/list_changed":
+        if data[(key := "method")] != "notifications/prompts/list_changed":
             refuse(data[key], '"notifications/prompts/list_changed"')
-        model.method = "notifications/prompts/list_changed"
-        model.jsonrpc = model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_notification_params(value, notes)
+                fields["params"] = decode_notification_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PromptListChangedNotification
+    model = PromptListChangedNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
-def decode_prompt_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PromptListChangedNotification()
+def decode_prompt_list_changed_notification_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PromptListChangedNotification_class.defaults.copy()
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/prompts/list_changed":
+        if data[(key := "method")] != "notifications/prompts/list_changed":
             refuse(data[key], '"notifications/prompts/list_changed"')
-        model.method = "notifications/prompts/list_changed"
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_notification_params(value, notes)
+                fields["params"] = decode_notification_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PromptListChangedNotification
+    model = PromptListChangedNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_prompt_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PromptListChangedNotification()
+def decode_prompt_list_changed_notification_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PromptListChangedNotification_class.defaults.copy()
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/prompts/list_changed":
+        if data[(key := "method")] != "notifications/prompts/list_changed":
             refuse(data[key], '"notifications/prompts/list_changed"')
-        model.method = "notifications/prompts/list_changed"
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_notification_params_v2026_07_28(value, notes)
+                fields["params"] = decode_notification_params_v2026_07_28(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PromptListChangedNotification
+    model = PromptListChangedNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_prompt_message(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PromptMessage()
+def decode_prompt_message(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PromptMessage_class.defaults.copy()
     given = {"content", "role"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        value = data[key := "content"]
-        model.content = decode_any_revision_prompt_message_content(value, notes)
-        value = data[key := "role"]
-        model.role = (
+        value = data[(key := "content")]
+        fields["content"] = decode_any_revision_prompt_message_content(value, notes)
+        value = data[(key := "role")]
+        fields["role"] = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PromptMessage
+    model = PromptMessage_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_prompt_message_v2025_03_26(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PromptMessage()
+def decode_prompt_message_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PromptMessage_class.defaults.copy()
     given = {"content", "role"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        value = data[key := "content"]
-        model.content = decode_any_revision_prompt_message_content_v2025_03_26(value, notes)
-        value = data[key := "role"]
-        model.role = (
+        value = data[(key := "content")]
+        fields["content"] = decode_any_revision_prompt_message_content_v2025_03_26(value, notes)
+        value = data[(key := "role")]
+        fields["role"] = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PromptMessage
+    model = PromptMessage_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_prompt_message_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PromptMessage()
+def decode_prompt_message_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PromptMessage_class.defaults.copy()
     given = {"content", "role"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        value = data[key := "content"]
-        model.content = decode_content_block(value, notes)
-        value = data[key := "role"]
-        model.role = (
+        value = data[(key := "content")]
+        fields["content"] = decode_content_block(value, notes)
+        value = data[(key := "role")]
+        fields["role"] = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PromptMessage
+    model = PromptMessage_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_prompt_message_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PromptMessage()
+def decode_prompt_message_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PromptMessage_class.defaults.copy()
     given = {"content", "role"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        value = data[key := "content"]
-        model.content = decode_content_block_v2025_11_25(value, notes)
-        value = data[key := "role"]
-        model.role = (
+        value = data[(key := "content")]
+        fields["content"] = decode_content_block_v2025_11_25(value, notes)
+        value = data[(key := "role")]
+        fields["role"] = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PromptMessage
+    model = PromptMessage_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_prompt_reference(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PromptReference()
+def decode_prompt_reference(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PromptReference_class.defaults.copy()
     given = {"type", "name"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "ref/prompt":
+        if data[(key := "type")] != "ref/prompt":
             refuse(data[key], '"ref/prompt"')
-        model.type = "ref/prompt"
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.title = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptReference", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PromptReference
+    model = PromptReference_class.build(fields, given)
     if keys_left:
         if "title" in data:
             notes.append(foreign_note(data, "title", data["title"], "PromptReference"))
@@ -11612,69 +10953,63 @@ def decode_prompt_reference(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_prompt_reference_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.PromptReference()
+def decode_prompt_reference_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = PromptReference_class.defaults.copy()
     given = {"type", "name"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "ref/prompt":
+        if data[(key := "type")] != "ref/prompt":
             refuse(data[key], '"ref/prompt"')
-        model.type = "ref/prompt"
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.title = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptReference", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.PromptReference
+    model = PromptReference_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_prompt_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Prompt()
+def decode_prompt_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Prompt_class.defaults.copy()
     given = {"name"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.arguments = model.description = model.icons = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.title = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "arguments")) is not None:
-                model.arguments = decode_list_of_prompt_argument_v2025_06_18(value, notes)
+                fields["arguments"] = decode_list_of_prompt_argument_v2025_06_18(value, notes)
                 given.add("arguments")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Prompt
+    model = Prompt_class.build(fields, given)
     if keys_left:
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "Prompt"))
@@ -11684,68 +11019,63 @@ def decode_prompt_v2025_06_18(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_prompt_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Prompt()
+def decode_prompt_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Prompt_class.defaults.copy()
     given = {"name"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.arguments = model.description = model.icons = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.title = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "arguments")) is not None:
-                model.arguments = decode_list_of_prompt_argument_v2025_06_18(value, notes)
+                fields["arguments"] = decode_list_of_prompt_argument_v2025_06_18(value, notes)
                 given.add("arguments")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "icons")) is not None:
-                model.icons = decode_list_of_icon(value, notes)
+                fields["icons"] = decode_list_of_icon(value, notes)
                 given.add("icons")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Prompt
+    model = Prompt_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_read_resource_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ReadResourceRequest()
+def decode_read_resource_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ReadResourceRequest_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "resources/read":
+        if data[(key := "method")] != "resources/read":
             refuse(data[key], '"resources/read"')
-        model.method = "resources/read"
-        model.id = model.jsonrpc = None
-        value = data[key := "params"]
-        model.params = decode_read_resource_request_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_read_resource_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ReadResourceRequest
+    model = ReadResourceRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -11756,56 +11086,51 @@ def decode_read_resource_request(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_read_resource_request_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ReadResourceRequest()
+def decode_read_resource_request_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ReadResourceRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "resources/read":
+        if data[(key := "method")] != "resources/read":
             refuse(data[key], '"resources/read"')
-        model.method = "resources/read"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_read_resource_request_params_frame(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_read_resource_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ReadResourceRequest
+    model = ReadResourceRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_read_resource_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ReadResourceRequestParams()
+def decode_read_resource_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ReadResourceRequestParams_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.input_responses = model.request_state = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ReadResourceRequestParams
+    model = ReadResourceRequestParams_class.build(fields, given)
     if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "ReadResourceRequestParams"))
@@ -11824,27 +11149,25 @@ def decode_read_resource_request_params(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_read_resource_request_params_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ReadResourceRequestParams()
+def decode_read_resource_request_params_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ReadResourceRequestParams_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.input_responses = model.request_state = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ReadResourceRequestParams
+    model = ReadResourceRequestParams_class.build(fields, given)
     if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "ReadResourceRequestParams"))
@@ -11857,27 +11180,25 @@ def decode_read_resource_request_params_frame(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_read_resource_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ReadResourceRequestParams()
+def decode_read_resource_request_params_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ReadResourceRequestParams_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.input_responses = model.request_state = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_request_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_request_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ReadResourceRequestParams
+    model = ReadResourceRequestParams_class.build(fields, given)
     if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "ReadResourceRequestParams"))
@@ -11890,136 +11211,122 @@ def decode_read_resource_request_params_v2025_11_25(data: Any, notes: Notes) -> 
     return model
 
 
-def decode_read_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ReadResourceRequestParams()
+def decode_read_resource_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ReadResourceRequestParams_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
         if "_meta" in data:
-            value = data[key := "_meta"]
-            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            value = data[(key := "_meta")]
+            fields["meta"] = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
             given.add("meta")
             keys_left -= 1
         elif (key := "_meta") not in data:
             require_unless_filling(notes)
-        model.input_responses = model.request_state = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "inputResponses")) is not None:
-                model.input_responses = decode_input_responses(value, notes)
+                fields["input_responses"] = decode_input_responses(value, notes)
                 given.add("input_responses")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "requestState")) is not None:
-                model.request_state = value if type(value) is str else refuse(value, "a string")
+                fields["request_state"] = value if type(value) is str else refuse(value, "a string")
                 given.add("request_state")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ReadResourceRequestParams
+    model = ReadResourceRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_read_resource_request_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ReadResourceRequest()
+def decode_read_resource_request_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ReadResourceRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "resources/read":
+        if data[(key := "method")] != "resources/read":
             refuse(data[key], '"resources/read"')
-        model.method = "resources/read"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_read_resource_request_params_v2025_11_25(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_read_resource_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ReadResourceRequest
+    model = ReadResourceRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_read_resource_request_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ReadResourceRequest()
+def decode_read_resource_request_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ReadResourceRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "resources/read":
+        if data[(key := "method")] != "resources/read":
             refuse(data[key], '"resources/read"')
-        model.method = "resources/read"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_read_resource_request_params_v2026_07_28(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_read_resource_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ReadResourceRequest
+    model = ReadResourceRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_read_resource_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ReadResourceResult()
+def decode_read_resource_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ReadResourceResult_class.defaults.copy()
     given = {"contents"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        model.cache_scope = "private"
-        value = data[key := "contents"]
-        model.contents = decode_read_resource_result_contents(value, notes)
-        model.result_type = "complete"
-        model.ttl_ms = 0
+        value = data[(key := "contents")]
+        fields["contents"] = decode_read_resource_result_contents(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ReadResourceResult
+    model = ReadResourceResult_class.build(fields, given)
     if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ReadResourceResult"))
@@ -12059,32 +11366,30 @@ def decode_read_resource_result_contents_v2025_06_18(value: Any, notes: Notes) -
     return done
 
 
-def decode_read_resource_result_response(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ReadResourceResultResponse()
+def decode_read_resource_result_response(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ReadResourceResultResponse_class.defaults.copy()
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "result"]
-        model.result = decode_read_resource_result_response_result(value, notes)
+        value = data[(key := "result")]
+        fields["result"] = decode_read_resource_result_response_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResultResponse", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ReadResourceResultResponse
+    model = ReadResourceResultResponse_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -12103,30 +11408,25 @@ def decode_read_resource_result_response_result(value: Any, notes: Notes) -> Any
     return refuse(value, "an object")
 
 
-def decode_read_resource_result_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ReadResourceResult()
+def decode_read_resource_result_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ReadResourceResult_class.defaults.copy()
     given = {"contents"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        model.cache_scope = "private"
-        value = data[key := "contents"]
-        model.contents = decode_read_resource_result_contents_v2025_06_18(value, notes)
-        model.result_type = "complete"
-        model.ttl_ms = 0
+        value = data[(key := "contents")]
+        fields["contents"] = decode_read_resource_result_contents_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ReadResourceResult
+    model = ReadResourceResult_class.build(fields, given)
     if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ReadResourceResult"))
@@ -12142,28 +11442,25 @@ def decode_read_resource_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ReadResourceResult()
+def decode_read_resource_result_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ReadResourceResult_class.defaults.copy()
     given = {"contents"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        model.meta = None
-        model.cache_scope = "private"
         if "cacheScope" in data:
-            value = data[key := "cacheScope"]
-            model.cache_scope = (
+            value = data[(key := "cacheScope")]
+            fields["cache_scope"] = (
                 value
                 if type(value) is str and value in {"private", "public"}
                 else refuse(value, '"private" or "public"')
@@ -12172,11 +11469,10 @@ def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             keys_left -= 1
         elif (key := "cacheScope") not in data:
             tolerate(data, key, notes)
-        value = data[key := "contents"]
-        model.contents = decode_read_resource_result_contents_v2025_06_18(value, notes)
-        model.ttl_ms = 0
+        value = data[(key := "contents")]
+        fields["contents"] = decode_read_resource_result_contents_v2025_06_18(value, notes)
         if "ttlMs" in data:
-            value = data[key := "ttlMs"]
+            value = data[(key := "ttlMs")]
             if (
                 (
                     type(value) is int
@@ -12184,88 +11480,79 @@ def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
                 )
                 and value >= 0
             ) or keep_if_valid(check_cacheable_result_ttl_ms, data, key, notes, check_integer):
-                model.ttl_ms = value
+                fields["ttl_ms"] = value
                 given.add("ttl_ms")
                 keys_left -= 1
         elif (key := "ttlMs") not in data:
             tolerate(data, key, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ReadResourceResult
+    model = ReadResourceResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_related_task_metadata(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.RelatedTaskMetadata()
+def decode_related_task_metadata(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = RelatedTaskMetadata_class.defaults.copy()
     given = {"task_id"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "RelatedTaskMetadata", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.RelatedTaskMetadata
+    model = RelatedTaskMetadata_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Request()
+def decode_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Request_class.defaults.copy()
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        value = data[key := "method"]
-        model.method = value if type(value) is str else refuse(value, "a string")
-        model.params = None
+        value = data[(key := "method")]
+        fields["method"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_request_params(value, notes)
+                fields["params"] = decode_request_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Request
+    model = Request_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_request_meta_object(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.RequestMetaObject()
+def decode_request_meta_object(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = RequestMetaObject_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.io_modelcontextprotocol_client_capabilities = model.io_modelcontextprotocol_client_info = (
-            model.io_modelcontextprotocol_log_level
-        ) = None
-        model.io_modelcontextprotocol_protocol_version = "2026-07-28"
-        model.progress_token = None
         if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
-                model.progress_token = (
+                fields["progress_token"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -12276,8 +11563,7 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.RequestMetaObject
+    model = RequestMetaObject_class.build(fields, given)
     if keys_left:
         if "io.modelcontextprotocol/clientCapabilities" in data:
             notes.append(
@@ -12334,40 +11620,38 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.RequestMetaObject()
+def decode_request_meta_object_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = RequestMetaObject_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.io_modelcontextprotocol_client_capabilities = None
         if "io.modelcontextprotocol/clientCapabilities" in data:
-            value = data[key := "io.modelcontextprotocol/clientCapabilities"]
-            model.io_modelcontextprotocol_client_capabilities = decode_client_capabilities_v2026_07_28(value, notes)
+            value = data[(key := "io.modelcontextprotocol/clientCapabilities")]
+            fields["io_modelcontextprotocol_client_capabilities"] = decode_client_capabilities_v2026_07_28(value, notes)
             given.add("io_modelcontextprotocol_client_capabilities")
             keys_left -= 1
         elif (key := "io.modelcontextprotocol/clientCapabilities") not in data:
             require_unless_filling(notes)
-        model.io_modelcontextprotocol_client_info = model.io_modelcontextprotocol_log_level = None
-        model.io_modelcontextprotocol_protocol_version = "2026-07-28"
         if "io.modelcontextprotocol/protocolVersion" in data:
-            value = data[key := "io.modelcontextprotocol/protocolVersion"]
-            model.io_modelcontextprotocol_protocol_version = value if type(value) is str else refuse(value, "a string")
+            value = data[(key := "io.modelcontextprotocol/protocolVersion")]
+            fields["io_modelcontextprotocol_protocol_version"] = (
+                value if type(value) is str else refuse(value, "a string")
+            )
             given.add("io_modelcontextprotocol_protocol_version")
             keys_left -= 1
         elif (key := "io.modelcontextprotocol/protocolVersion") not in data:
             require_unless_filling(notes)
-        model.progress_token = None
         if keys_left:
             if (value := data.get(key := "io.modelcontextprotocol/clientInfo")) is not None:
-                model.io_modelcontextprotocol_client_info = decode_implementation_v2025_11_25(value, notes)
+                fields["io_modelcontextprotocol_client_info"] = decode_implementation_v2025_11_25(value, notes)
                 given.add("io_modelcontextprotocol_client_info")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "io.modelcontextprotocol/logLevel")) is not None:
-                model.io_modelcontextprotocol_log_level = (
+                fields["io_modelcontextprotocol_log_level"] = (
                     value
                     if type(value) is str
                     and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
@@ -12376,7 +11660,7 @@ def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
                 given.add("io_modelcontextprotocol_log_level")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "progressToken")) is not None:
-                model.progress_token = (
+                fields["progress_token"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -12387,174 +11671,160 @@ def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.RequestMetaObject
+    model = RequestMetaObject_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.RequestParams()
+def decode_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = RequestParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_request_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_request_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.RequestParams
+    model = RequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_request_params_from_object_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.RequestParams()
+def decode_request_params_from_object_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = RequestParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    model.meta = None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.RequestParams
+    model = RequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_request_meta_object_v2026_07_28})
     return model
 
 
-def decode_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.RequestParams()
+def decode_request_params_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = RequestParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    model.meta = None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.RequestParams
+    model = RequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_request_meta_object})
     return model
 
 
-def decode_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.RequestParams()
+def decode_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = RequestParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = None
         if "_meta" in data:
-            value = data[key := "_meta"]
-            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            value = data[(key := "_meta")]
+            fields["meta"] = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
             given.add("meta")
             keys_left -= 1
         elif (key := "_meta") not in data:
             require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.RequestParams
+    model = RequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_request_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Request()
+def decode_request_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Request_class.defaults.copy()
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        value = data[key := "method"]
-        model.method = value if type(value) is str else refuse(value, "a string")
-        model.params = None
+        value = data[(key := "method")]
+        fields["method"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_request_params_v2025_11_25(value, notes)
+                fields["params"] = decode_request_params_v2025_11_25(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Request
+    model = Request_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_request_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Request()
+def decode_request_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Request_class.defaults.copy()
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        value = data[key := "method"]
-        model.method = value if type(value) is str else refuse(value, "a string")
-        model.params = None
+        value = data[(key := "method")]
+        fields["method"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_request_params_from_object_v2026_07_28(value, notes)
+                fields["params"] = decode_request_params_from_object_v2026_07_28(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Request
+    model = Request_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_resource(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Resource()
+def decode_resource(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Resource_class.defaults.copy()
     given = {"name", "uri"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.annotations = model.description = model.icons = None
-        model.mime_type = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.size = model.title = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotations(value, notes)
+                fields["annotations"] = decode_annotations(value, notes)
                 given.add("annotations")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "mimeType")) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
                 given.add("mime_type")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "size")) is not None:
-                model.size = (
+                fields["size"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -12564,8 +11834,7 @@ def decode_resource(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Resource
+    model = Resource_class.build(fields, given)
     if keys_left:
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "Resource"))
@@ -12578,100 +11847,92 @@ def decode_resource(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_resource_contents(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceContents()
+def decode_resource_contents(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceContents_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.mime_type = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "mimeType")) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
                 given.add("mime_type")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceContents
+    model = ResourceContents_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
-def decode_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceContents()
+def decode_resource_contents_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceContents_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.mime_type = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "mimeType")) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
                 given.add("mime_type")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceContents
+    model = ResourceContents_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_resource_link(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceLink()
+def decode_resource_link(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceLink_class.defaults.copy()
     given = {"type", "name", "uri"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "resource_link":
+        if data[(key := "type")] != "resource_link":
             refuse(data[key], '"resource_link"')
-        model.type = "resource_link"
-        model.meta = model.annotations = model.description = model.icons = None
-        model.mime_type = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.size = model.title = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
                 given.add("annotations")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "mimeType")) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
                 given.add("mime_type")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "size")) is not None:
-                model.size = (
+                fields["size"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -12680,13 +11941,12 @@ def decode_resource_link(data: Any, notes: Notes) -> Any:
                 given.add("size")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceLink
+    model = ResourceLink_class.build(fields, given)
     if keys_left:
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "ResourceLink"))
@@ -12696,48 +11956,44 @@ def decode_resource_link(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_resource_link_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceLink()
+def decode_resource_link_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceLink_class.defaults.copy()
     given = {"type", "name", "uri"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "resource_link":
+        if data[(key := "type")] != "resource_link":
             refuse(data[key], '"resource_link"')
-        model.type = "resource_link"
-        model.meta = model.annotations = model.description = model.icons = None
-        model.mime_type = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.size = model.title = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
                 given.add("annotations")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "icons")) is not None:
-                model.icons = decode_list_of_icon(value, notes)
+                fields["icons"] = decode_list_of_icon(value, notes)
                 given.add("icons")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "mimeType")) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
                 given.add("mime_type")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "size")) is not None:
-                model.size = (
+                fields["size"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -12746,192 +12002,173 @@ def decode_resource_link_v2025_11_25(data: Any, notes: Notes) -> Any:
                 given.add("size")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceLink
+    model = ResourceLink_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_resource_list_changed_notification(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceListChangedNotification()
+def decode_resource_list_changed_notification(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceListChangedNotification_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "notifications/resources/list_changed":
+        if data[(key := "method")] != "notifications/resources/list_changed":
             refuse(data[key], '"notifications/resources/list_changed"')
-        model.method = "notifications/resources/list_changed"
-        model.jsonrpc = model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_notification_params(value, notes)
+                fields["params"] = decode_notification_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceListChangedNotification
+    model = ResourceListChangedNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
-def decode_resource_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceListChangedNotification()
+def decode_resource_list_changed_notification_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceListChangedNotification_class.defaults.copy()
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/resources/list_changed":
+        if data[(key := "method")] != "notifications/resources/list_changed":
             refuse(data[key], '"notifications/resources/list_changed"')
-        model.method = "notifications/resources/list_changed"
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_notification_params(value, notes)
+                fields["params"] = decode_notification_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceListChangedNotification
+    model = ResourceListChangedNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_resource_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceListChangedNotification()
+def decode_resource_list_changed_notification_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceListChangedNotification_class.defaults.copy()
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/resources/list_changed":
+        if data[(key := "method")] != "notifications/resources/list_changed":
             refuse(data[key], '"notifications/resources/list_changed"')
-        model.method = "notifications/resources/list_changed"
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_notification_params_v2026_07_28(value, notes)
+                fields["params"] = decode_notification_params_v2026_07_28(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceListChangedNotification
+    model = ResourceListChangedNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_resource_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceRequestParams()
+def decode_resource_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceRequestParams_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_request_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_request_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceRequestParams
+    model = ResourceRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceRequestParams()
+def decode_resource_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceRequestParams_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
         if "_meta" in data:
-            value = data[key := "_meta"]
-            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            value = data[(key := "_meta")]
+            fields["meta"] = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
             given.add("meta")
             keys_left -= 1
         elif (key := "_meta") not in data:
             require_unless_filling(notes)
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceRequestParams
+    model = ResourceRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_resource_template(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceTemplate()
+def decode_resource_template(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceTemplate_class.defaults.copy()
     given = {"name", "uri_template"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.annotations = model.description = model.icons = None
-        model.mime_type = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.title = None
-        value = data[key := "uriTemplate"]
-        model.uri_template = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uriTemplate")]
+        fields["uri_template"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotations(value, notes)
+                fields["annotations"] = decode_annotations(value, notes)
                 given.add("annotations")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "mimeType")) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
                 given.add("mime_type")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceTemplate
+    model = ResourceTemplate_class.build(fields, given)
     if keys_left:
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "ResourceTemplate"))
@@ -12944,70 +12181,64 @@ def decode_resource_template(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_resource_template_reference(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceTemplateReference()
+def decode_resource_template_reference(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceTemplateReference_class.defaults.copy()
     given = {"type", "uri"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "ref/resource":
+        if data[(key := "type")] != "ref/resource":
             refuse(data[key], '"ref/resource"')
-        model.type = "ref/resource"
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplateReference", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceTemplateReference
+    model = ResourceTemplateReference_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_resource_template_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceTemplate()
+def decode_resource_template_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceTemplate_class.defaults.copy()
     given = {"name", "uri_template"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.annotations = model.description = model.icons = None
-        model.mime_type = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.title = None
-        value = data[key := "uriTemplate"]
-        model.uri_template = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uriTemplate")]
+        fields["uri_template"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
                 given.add("annotations")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "mimeType")) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
                 given.add("mime_type")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceTemplate
+    model = ResourceTemplate_class.build(fields, given)
     if keys_left:
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "ResourceTemplate"))
@@ -13017,240 +12248,219 @@ def decode_resource_template_v2025_06_18(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_resource_template_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceTemplate()
+def decode_resource_template_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceTemplate_class.defaults.copy()
     given = {"name", "uri_template"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.annotations = model.description = model.icons = None
-        model.mime_type = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.title = None
-        value = data[key := "uriTemplate"]
-        model.uri_template = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uriTemplate")]
+        fields["uri_template"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
                 given.add("annotations")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "icons")) is not None:
-                model.icons = decode_list_of_icon(value, notes)
+                fields["icons"] = decode_list_of_icon(value, notes)
                 given.add("icons")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "mimeType")) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
                 given.add("mime_type")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceTemplate
+    model = ResourceTemplate_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_resource_updated_notification(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceUpdatedNotification()
+def decode_resource_updated_notification(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceUpdatedNotification_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "notifications/resources/updated":
+        if data[(key := "method")] != "notifications/resources/updated":
             refuse(data[key], '"notifications/resources/updated"')
-        model.method = "notifications/resources/updated"
-        model.jsonrpc = None
-        value = data[key := "params"]
-        model.params = decode_resource_updated_notification_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_resource_updated_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceUpdatedNotification
+    model = ResourceUpdatedNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
-def decode_resource_updated_notification_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceUpdatedNotification()
+def decode_resource_updated_notification_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceUpdatedNotification_class.defaults.copy()
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/resources/updated":
+        if data[(key := "method")] != "notifications/resources/updated":
             refuse(data[key], '"notifications/resources/updated"')
-        model.method = "notifications/resources/updated"
-        value = data[key := "params"]
-        model.params = decode_resource_updated_notification_params_frame(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_resource_updated_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceUpdatedNotification
+    model = ResourceUpdatedNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_resource_updated_notification_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceUpdatedNotificationParams()
+def decode_resource_updated_notification_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceUpdatedNotificationParams_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceUpdatedNotificationParams
+    model = ResourceUpdatedNotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
-def decode_resource_updated_notification_params_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceUpdatedNotificationParams()
+def decode_resource_updated_notification_params_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceUpdatedNotificationParams_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceUpdatedNotificationParams
+    model = ResourceUpdatedNotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_resource_updated_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceUpdatedNotificationParams()
+def decode_resource_updated_notification_params_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceUpdatedNotificationParams_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_notification_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_notification_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceUpdatedNotificationParams
+    model = ResourceUpdatedNotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_resource_updated_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResourceUpdatedNotification()
+def decode_resource_updated_notification_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResourceUpdatedNotification_class.defaults.copy()
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/resources/updated":
+        if data[(key := "method")] != "notifications/resources/updated":
             refuse(data[key], '"notifications/resources/updated"')
-        model.method = "notifications/resources/updated"
-        value = data[key := "params"]
-        model.params = decode_resource_updated_notification_params_v2026_07_28(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_resource_updated_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResourceUpdatedNotification
+    model = ResourceUpdatedNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Resource()
+def decode_resource_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Resource_class.defaults.copy()
     given = {"name", "uri"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.annotations = model.description = model.icons = None
-        model.mime_type = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.size = model.title = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
                 given.add("annotations")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "mimeType")) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
                 given.add("mime_type")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "size")) is not None:
-                model.size = (
+                fields["size"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -13259,13 +12469,12 @@ def decode_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
                 given.add("size")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Resource
+    model = Resource_class.build(fields, given)
     if keys_left:
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "Resource"))
@@ -13275,45 +12484,42 @@ def decode_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_resource_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Resource()
+def decode_resource_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Resource_class.defaults.copy()
     given = {"name", "uri"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.annotations = model.description = model.icons = None
-        model.mime_type = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.size = model.title = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
                 given.add("annotations")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "icons")) is not None:
-                model.icons = decode_list_of_icon(value, notes)
+                fields["icons"] = decode_list_of_icon(value, notes)
                 given.add("icons")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "mimeType")) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
                 given.add("mime_type")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "size")) is not None:
-                model.size = (
+                fields["size"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -13322,38 +12528,34 @@ def decode_resource_v2025_11_25(data: Any, notes: Notes) -> Any:
                 given.add("size")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Resource
+    model = Resource_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Result()
+def decode_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Result_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = None
-        model.result_type = "complete"
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Result
+    model = Result_class.build(fields, given)
     if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "Result"))
@@ -13363,26 +12565,24 @@ def decode_result(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_result_meta_object(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ResultMetaObject()
+def decode_result_meta_object(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ResultMetaObject_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.io_modelcontextprotocol_server_info = None
         if keys_left:
             if (value := data.get(key := "io.modelcontextprotocol/serverInfo")) is not None:
                 if keep_if_valid(check_implementation, data, key, notes, as_is):
-                    model.io_modelcontextprotocol_server_info = decode_implementation_v2025_11_25(value, notes)
+                    fields["io_modelcontextprotocol_server_info"] = decode_implementation_v2025_11_25(value, notes)
                     given.add("io_modelcontextprotocol_server_info")
                     keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResultMetaObject", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ResultMetaObject
+    model = ResultMetaObject_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -13472,20 +12672,18 @@ def decode_result_of_tools_call_v2026_07_28(value: Any, notes: Notes) -> Any:
     return refuse(value, "an object")
 
 
-def decode_result_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Result()
+def decode_result_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Result_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = None
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = (
+            value = data[(key := "resultType")]
+            fields["result_type"] = (
                 value
                 if type(value) is str and value in {"complete", "input_required"}
                 else refuse(value, '"complete" or "input_required"')
@@ -13496,151 +12694,138 @@ def decode_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             tolerate(data, key, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Result
+    model = Result_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_root(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Root()
+def decode_root(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Root_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.name = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "name")) is not None:
-                model.name = value if type(value) is str else refuse(value, "a string")
+                fields["name"] = value if type(value) is str else refuse(value, "a string")
                 given.add("name")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Root
+    model = Root_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
-def decode_root_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Root()
+def decode_root_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Root_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = model.name = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "name")) is not None:
-                model.name = value if type(value) is str else refuse(value, "a string")
+                fields["name"] = value if type(value) is str else refuse(value, "a string")
                 given.add("name")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Root
+    model = Root_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_roots_list_changed_notification(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.RootsListChangedNotification()
+def decode_roots_list_changed_notification(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = RootsListChangedNotification_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "notifications/roots/list_changed":
+        if data[(key := "method")] != "notifications/roots/list_changed":
             refuse(data[key], '"notifications/roots/list_changed"')
-        model.method = "notifications/roots/list_changed"
-        model.jsonrpc = model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_notification_params(value, notes)
+                fields["params"] = decode_notification_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RootsListChangedNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.RootsListChangedNotification
+    model = RootsListChangedNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
-def decode_roots_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.RootsListChangedNotification()
+def decode_roots_list_changed_notification_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = RootsListChangedNotification_class.defaults.copy()
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/roots/list_changed":
+        if data[(key := "method")] != "notifications/roots/list_changed":
             refuse(data[key], '"notifications/roots/list_changed"')
-        model.method = "notifications/roots/list_changed"
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_notification_params(value, notes)
+                fields["params"] = decode_notification_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RootsListChangedNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.RootsListChangedNotification
+    model = RootsListChangedNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_sampling_message(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SamplingMessage()
+def decode_sampling_message(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SamplingMessage_class.defaults.copy()
     given = {"content", "role"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_any_revision_create_message_result_content(value, notes)
-        value = data[key := "role"]
-        model.role = (
+        value = data[(key := "content")]
+        fields["content"] = decode_any_revision_create_message_result_content(value, notes)
+        value = data[(key := "role")]
+        fields["role"] = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SamplingMessage
+    model = SamplingMessage_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
@@ -13680,152 +12865,141 @@ def decode_sampling_message_content_block_v2026_07_28(value: Any, notes: Notes) 
     return refuse(value, "an object")
 
 
-def decode_sampling_message_v2025_03_26(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SamplingMessage()
+def decode_sampling_message_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SamplingMessage_class.defaults.copy()
     given = {"content", "role"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_any_revision_create_message_result_content_v2025_03_26(value, notes)
-        value = data[key := "role"]
-        model.role = (
+        value = data[(key := "content")]
+        fields["content"] = decode_any_revision_create_message_result_content_v2025_03_26(value, notes)
+        value = data[(key := "role")]
+        fields["role"] = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SamplingMessage
+    model = SamplingMessage_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
-def decode_sampling_message_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SamplingMessage()
+def decode_sampling_message_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SamplingMessage_class.defaults.copy()
     given = {"content", "role"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_any_revision_create_message_result_content_v2025_06_18(value, notes)
-        value = data[key := "role"]
-        model.role = (
+        value = data[(key := "content")]
+        fields["content"] = decode_any_revision_create_message_result_content_v2025_06_18(value, notes)
+        value = data[(key := "role")]
+        fields["role"] = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SamplingMessage
+    model = SamplingMessage_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
-def decode_sampling_message_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SamplingMessage()
+def decode_sampling_message_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SamplingMessage_class.defaults.copy()
     given = {"content", "role"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_create_message_result_content(value, notes)
-        value = data[key := "role"]
-        model.role = (
+        value = data[(key := "content")]
+        fields["content"] = decode_create_message_result_content(value, notes)
+        value = data[(key := "role")]
+        fields["role"] = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SamplingMessage
+    model = SamplingMessage_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_sampling_message_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SamplingMessage()
+def decode_sampling_message_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SamplingMessage_class.defaults.copy()
     given = {"content", "role"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_create_message_result_content_v2026_07_28(value, notes)
-        value = data[key := "role"]
-        model.role = (
+        value = data[(key := "content")]
+        fields["content"] = decode_create_message_result_content_v2026_07_28(value, notes)
+        value = data[(key := "role")]
+        fields["role"] = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SamplingMessage
+    model = SamplingMessage_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_server_capabilities(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ServerCapabilities()
+def decode_server_capabilities(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ServerCapabilities_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.completions = model.experimental = model.extensions = model.logging = None
-        model.prompts = model.resources = model.tasks = model.tools = None
         if keys_left:
             if (value := data.get(key := "experimental")) is not None:
-                model.experimental = check_finite(check_map_of_object(value, notes), notes)
+                fields["experimental"] = check_finite(check_map_of_object(value, notes), notes)
                 given.add("experimental")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "logging")) is not None:
-                model.logging = decode_flag_object(value, notes)
+                fields["logging"] = decode_flag_object(value, notes)
                 given.add("logging")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "prompts")) is not None:
-                model.prompts = decode_server_capabilities_prompts(value, notes)
+                fields["prompts"] = decode_server_capabilities_prompts(value, notes)
                 given.add("prompts")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "resources")) is not None:
-                model.resources = decode_server_capabilities_resources(value, notes)
+                fields["resources"] = decode_server_capabilities_resources(value, notes)
                 given.add("resources")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "tools")) is not None:
-                model.tools = decode_server_capabilities_tools(value, notes)
+                fields["tools"] = decode_server_capabilities_tools(value, notes)
                 given.add("tools")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ServerCapabilities
+    model = ServerCapabilities_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -13840,202 +13014,187 @@ def decode_server_capabilities(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_server_capabilities_prompts(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ServerCapabilitiesPrompts()
+def decode_server_capabilities_prompts(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ServerCapabilitiesPrompts_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.list_changed = None
         if keys_left:
             if (value := data.get(key := "listChanged")) is not None:
-                model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                fields["list_changed"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("list_changed")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesPrompts", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ServerCapabilitiesPrompts
+    model = ServerCapabilitiesPrompts_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_server_capabilities_resources(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ServerCapabilitiesResources()
+def decode_server_capabilities_resources(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ServerCapabilitiesResources_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.list_changed = model.subscribe = None
         if keys_left:
             if (value := data.get(key := "listChanged")) is not None:
-                model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                fields["list_changed"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("list_changed")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "subscribe")) is not None:
-                model.subscribe = value if type(value) is bool else refuse(value, "a boolean")
+                fields["subscribe"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("subscribe")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesResources", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ServerCapabilitiesResources
+    model = ServerCapabilitiesResources_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_server_capabilities_tasks(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ServerCapabilitiesTasks()
+def decode_server_capabilities_tasks(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ServerCapabilitiesTasks_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.cancel = model.list_ = model.requests = None
         if keys_left:
             if (value := data.get(key := "cancel")) is not None:
-                model.cancel = decode_flag_object(value, notes)
+                fields["cancel"] = decode_flag_object(value, notes)
                 given.add("cancel")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "list")) is not None:
-                model.list_ = decode_flag_object(value, notes)
+                fields["list_"] = decode_flag_object(value, notes)
                 given.add("list_")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "requests")) is not None:
-                model.requests = decode_server_capabilities_tasks_requests(value, notes)
+                fields["requests"] = decode_server_capabilities_tasks_requests(value, notes)
                 given.add("requests")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasks", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ServerCapabilitiesTasks
+    model = ServerCapabilitiesTasks_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_server_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ServerCapabilitiesTasksRequests()
+def decode_server_capabilities_tasks_requests(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ServerCapabilitiesTasksRequests_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.tools = None
         if keys_left:
             if (value := data.get(key := "tools")) is not None:
-                model.tools = decode_server_capabilities_tasks_requests_tools(value, notes)
+                fields["tools"] = decode_server_capabilities_tasks_requests_tools(value, notes)
                 given.add("tools")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasksRequests", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ServerCapabilitiesTasksRequests
+    model = ServerCapabilitiesTasksRequests_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_server_capabilities_tasks_requests_tools(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ServerCapabilitiesTasksRequestsTools()
+def decode_server_capabilities_tasks_requests_tools(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ServerCapabilitiesTasksRequestsTools_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.call = None
         if keys_left:
             if (value := data.get(key := "call")) is not None:
-                model.call = decode_flag_object(value, notes)
+                fields["call"] = decode_flag_object(value, notes)
                 given.add("call")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasksRequestsTools", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ServerCapabilitiesTasksRequestsTools
+    model = ServerCapabilitiesTasksRequestsTools_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_server_capabilities_tools(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ServerCapabilitiesTools()
+def decode_server_capabilities_tools(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ServerCapabilitiesTools_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.list_changed = None
         if keys_left:
             if (value := data.get(key := "listChanged")) is not None:
-                model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                fields["list_changed"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("list_changed")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTools", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ServerCapabilitiesTools
+    model = ServerCapabilitiesTools_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_server_capabilities_v2025_03_26(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ServerCapabilities()
+def decode_server_capabilities_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ServerCapabilities_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.completions = model.experimental = model.extensions = model.logging = None
-        model.prompts = model.resources = model.tasks = model.tools = None
         if keys_left:
             if (value := data.get(key := "completions")) is not None:
-                model.completions = decode_flag_object(value, notes)
+                fields["completions"] = decode_flag_object(value, notes)
                 given.add("completions")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = check_finite(check_map_of_object(value, notes), notes)
+                fields["experimental"] = check_finite(check_map_of_object(value, notes), notes)
                 given.add("experimental")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "logging")) is not None:
-                model.logging = decode_flag_object(value, notes)
+                fields["logging"] = decode_flag_object(value, notes)
                 given.add("logging")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "prompts")) is not None:
-                model.prompts = decode_server_capabilities_prompts(value, notes)
+                fields["prompts"] = decode_server_capabilities_prompts(value, notes)
                 given.add("prompts")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "resources")) is not None:
-                model.resources = decode_server_capabilities_resources(value, notes)
+                fields["resources"] = decode_server_capabilities_resources(value, notes)
                 given.add("resources")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "tools")) is not None:
-                model.tools = decode_server_capabilities_tools(value, notes)
+                fields["tools"] = decode_server_capabilities_tools(value, notes)
                 given.add("tools")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ServerCapabilities
+    model = ServerCapabilities_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -14046,99 +13205,93 @@ def decode_server_capabilities_v2025_03_26(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_server_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ServerCapabilities()
+def decode_server_capabilities_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ServerCapabilities_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.completions = model.experimental = model.extensions = model.logging = None
-        model.prompts = model.resources = model.tasks = model.tools = None
         if keys_left:
             if (value := data.get(key := "completions")) is not None:
-                model.completions = decode_flag_object(value, notes)
+                fields["completions"] = decode_flag_object(value, notes)
                 given.add("completions")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = check_finite(check_map_of_object(value, notes), notes)
+                fields["experimental"] = check_finite(check_map_of_object(value, notes), notes)
                 given.add("experimental")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "logging")) is not None:
-                model.logging = decode_flag_object(value, notes)
+                fields["logging"] = decode_flag_object(value, notes)
                 given.add("logging")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "prompts")) is not None:
-                model.prompts = decode_server_capabilities_prompts(value, notes)
+                fields["prompts"] = decode_server_capabilities_prompts(value, notes)
                 given.add("prompts")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "resources")) is not None:
-                model.resources = decode_server_capabilities_resources(value, notes)
+                fields["resources"] = decode_server_capabilities_resources(value, notes)
                 given.add("resources")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "tasks")) is not None:
-                model.tasks = decode_server_capabilities_tasks(value, notes)
+                fields["tasks"] = decode_server_capabilities_tasks(value, notes)
                 given.add("tasks")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "tools")) is not None:
-                model.tools = decode_server_capabilities_tools(value, notes)
+                fields["tools"] = decode_server_capabilities_tools(value, notes)
                 given.add("tools")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ServerCapabilities
+    model = ServerCapabilities_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"extensions": decode_plain_map_of_json_object})
     return model
 
 
-def decode_server_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ServerCapabilities()
+def decode_server_capabilities_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ServerCapabilities_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.completions = model.experimental = model.extensions = model.logging = None
-        model.prompts = model.resources = model.tasks = model.tools = None
         if keys_left:
             if (value := data.get(key := "completions")) is not None:
-                model.completions = decode_flag_object(value, notes)
+                fields["completions"] = decode_flag_object(value, notes)
                 given.add("completions")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = check_finite(check_map_of_object(value, notes), notes)
+                fields["experimental"] = check_finite(check_map_of_object(value, notes), notes)
                 given.add("experimental")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "extensions")) is not None:
-                model.extensions = check_finite(check_map_of_object(value, notes), notes)
+                fields["extensions"] = check_finite(check_map_of_object(value, notes), notes)
                 given.add("extensions")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "logging")) is not None:
-                model.logging = decode_flag_object(value, notes)
+                fields["logging"] = decode_flag_object(value, notes)
                 given.add("logging")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "prompts")) is not None:
-                model.prompts = decode_server_capabilities_prompts(value, notes)
+                fields["prompts"] = decode_server_capabilities_prompts(value, notes)
                 given.add("prompts")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "resources")) is not None:
-                model.resources = decode_server_capabilities_resources(value, notes)
+                fields["resources"] = decode_server_capabilities_resources(value, notes)
                 given.add("resources")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "tools")) is not None:
-                model.tools = decode_server_capabilities_tools(value, notes)
+                fields["tools"] = decode_server_capabilities_tools(value, notes)
                 given.add("tools")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ServerCapabilities
+    model = ServerCapabilities_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"tasks": decode_server_capabilities_tasks})
     return model
@@ -14512,25 +13665,23 @@ def decode_server_result_v2026_07_28(value: Any, notes: Notes) -> Any:
     return refuse(value, "an object")
 
 
-def decode_set_level_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SetLevelRequest()
+def decode_set_level_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SetLevelRequest_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "logging/setLevel":
+        if data[(key := "method")] != "logging/setLevel":
             refuse(data[key], '"logging/setLevel"')
-        model.method = "logging/setLevel"
-        model.id = model.jsonrpc = None
-        value = data[key := "params"]
-        model.params = decode_set_level_request_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_set_level_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SetLevelRequest
+    model = SetLevelRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -14541,52 +13692,48 @@ def decode_set_level_request(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_set_level_request_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SetLevelRequest()
+def decode_set_level_request_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SetLevelRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "logging/setLevel":
+        if data[(key := "method")] != "logging/setLevel":
             refuse(data[key], '"logging/setLevel"')
-        model.method = "logging/setLevel"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_set_level_request_params_frame(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_set_level_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SetLevelRequest
+    model = SetLevelRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_set_level_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SetLevelRequestParams()
+def decode_set_level_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SetLevelRequestParams_class.defaults.copy()
     given = {"level"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "level"]
-        model.level = (
+        value = data[(key := "level")]
+        fields["level"] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
@@ -14594,25 +13741,23 @@ def decode_set_level_request_params(data: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SetLevelRequestParams
+    model = SetLevelRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
     return model
 
 
-def decode_set_level_request_params_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SetLevelRequestParams()
+def decode_set_level_request_params_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SetLevelRequestParams_class.defaults.copy()
     given = {"level"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "level"]
-        model.level = (
+        value = data[(key := "level")]
+        fields["level"] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
@@ -14620,31 +13765,29 @@ def decode_set_level_request_params_frame(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SetLevelRequestParams
+    model = SetLevelRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SetLevelRequestParamsMeta()
+def decode_set_level_request_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SetLevelRequestParamsMeta_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.progress_token = None
         if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
-                model.progress_token = (
+                fields["progress_token"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -14655,25 +13798,23 @@ def decode_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParamsMeta", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SetLevelRequestParamsMeta
+    model = SetLevelRequestParamsMeta_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_set_level_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SetLevelRequestParams()
+def decode_set_level_request_params_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SetLevelRequestParams_class.defaults.copy()
     given = {"level"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "level"]
-        model.level = (
+        value = data[(key := "level")]
+        fields["level"] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
@@ -14681,47 +13822,43 @@ def decode_set_level_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_set_level_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_set_level_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SetLevelRequestParams
+    model = SetLevelRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_set_level_request_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SetLevelRequest()
+def decode_set_level_request_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SetLevelRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "logging/setLevel":
+        if data[(key := "method")] != "logging/setLevel":
             refuse(data[key], '"logging/setLevel"')
-        model.method = "logging/setLevel"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_set_level_request_params_v2025_11_25(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_set_level_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SetLevelRequest
+    model = SetLevelRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -14742,27 +13879,24 @@ def decode_single_select_enum_schema(value: Any, notes: Notes) -> Any:
     return refuse(value, "an object")
 
 
-def decode_string_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.StringSchema()
+def decode_string_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = StringSchema_class.defaults.copy()
     given = {"type"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "string":
+        if data[(key := "type")] != "string":
             refuse(data[key], '"string"')
-        model.type = "string"
-        model.default = model.description = model.format = model.max_length = None
-        model.min_length = model.title = None
         if keys_left:
             if (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "format")) is not None:
-                model.format = (
+                fields["format"] = (
                     value
                     if type(value) is str and value in {"date", "date-time", "email", "uri"}
                     else refuse(value, '"date", "date-time", "email" or "uri"')
@@ -14770,7 +13904,7 @@ def decode_string_schema(data: Any, notes: Notes) -> Any:
                 given.add("format")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "maxLength")) is not None:
-                model.max_length = (
+                fields["max_length"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -14779,7 +13913,7 @@ def decode_string_schema(data: Any, notes: Notes) -> Any:
                 given.add("max_length")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "minLength")) is not None:
-                model.min_length = (
+                fields["min_length"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -14788,13 +13922,12 @@ def decode_string_schema(data: Any, notes: Notes) -> Any:
                 given.add("min_length")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.StringSchema
+    model = StringSchema_class.build(fields, given)
     if keys_left:
         if "default" in data:
             notes.append(foreign_note(data, "default", data["default"], "StringSchema"))
@@ -14804,31 +13937,28 @@ def decode_string_schema(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.StringSchema()
+def decode_string_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = StringSchema_class.defaults.copy()
     given = {"type"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "string":
+        if data[(key := "type")] != "string":
             refuse(data[key], '"string"')
-        model.type = "string"
-        model.default = model.description = model.format = model.max_length = None
-        model.min_length = model.title = None
         if keys_left:
             if (value := data.get(key := "default")) is not None:
-                model.default = value if type(value) is str else refuse(value, "a string")
+                fields["default"] = value if type(value) is str else refuse(value, "a string")
                 given.add("default")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "format")) is not None:
-                model.format = (
+                fields["format"] = (
                     value
                     if type(value) is str and value in {"date", "date-time", "email", "uri"}
                     else refuse(value, '"date", "date-time", "email" or "uri"')
@@ -14836,7 +13966,7 @@ def decode_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
                 given.add("format")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "maxLength")) is not None:
-                model.max_length = (
+                fields["max_length"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -14845,7 +13975,7 @@ def decode_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
                 given.add("max_length")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "minLength")) is not None:
-                model.min_length = (
+                fields["min_length"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -14854,37 +13984,34 @@ def decode_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
                 given.add("min_length")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.StringSchema
+    model = StringSchema_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_subscribe_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SubscribeRequest()
+def decode_subscribe_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SubscribeRequest_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "resources/subscribe":
+        if data[(key := "method")] != "resources/subscribe":
             refuse(data[key], '"resources/subscribe"')
-        model.method = "resources/subscribe"
-        model.id = model.jsonrpc = None
-        value = data[key := "params"]
-        model.params = decode_subscribe_request_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_subscribe_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SubscribeRequest
+    model = SubscribeRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -14895,100 +14022,92 @@ def decode_subscribe_request(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_subscribe_request_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SubscribeRequest()
+def decode_subscribe_request_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SubscribeRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "resources/subscribe":
+        if data[(key := "method")] != "resources/subscribe":
             refuse(data[key], '"resources/subscribe"')
-        model.method = "resources/subscribe"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_subscribe_request_params_frame(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_subscribe_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SubscribeRequest
+    model = SubscribeRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_subscribe_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SubscribeRequestParams()
+def decode_subscribe_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SubscribeRequestParams_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SubscribeRequestParams
+    model = SubscribeRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
     return model
 
 
-def decode_subscribe_request_params_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SubscribeRequestParams()
+def decode_subscribe_request_params_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SubscribeRequestParams_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SubscribeRequestParams
+    model = SubscribeRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SubscribeRequestParamsMeta()
+def decode_subscribe_request_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SubscribeRequestParamsMeta_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.progress_token = None
         if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
-                model.progress_token = (
+                fields["progress_token"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -14999,265 +14118,242 @@ def decode_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParamsMeta", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SubscribeRequestParamsMeta
+    model = SubscribeRequestParamsMeta_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_subscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SubscribeRequestParams()
+def decode_subscribe_request_params_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SubscribeRequestParams_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_subscribe_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_subscribe_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SubscribeRequestParams
+    model = SubscribeRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_subscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SubscribeRequest()
+def decode_subscribe_request_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SubscribeRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "resources/subscribe":
+        if data[(key := "method")] != "resources/subscribe":
             refuse(data[key], '"resources/subscribe"')
-        model.method = "resources/subscribe"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_subscribe_request_params_v2025_11_25(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_subscribe_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SubscribeRequest
+    model = SubscribeRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_subscription_filter(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SubscriptionFilter()
+def decode_subscription_filter(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SubscriptionFilter_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.prompts_list_changed = model.resource_subscriptions = model.resources_list_changed = (
-            model.tools_list_changed
-        ) = None
         if keys_left:
             if (value := data.get(key := "promptsListChanged")) is not None:
-                model.prompts_list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                fields["prompts_list_changed"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("prompts_list_changed")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "resourceSubscriptions")) is not None:
-                model.resource_subscriptions = check_list_of_string(value, notes)
+                fields["resource_subscriptions"] = check_list_of_string(value, notes)
                 given.add("resource_subscriptions")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "resourcesListChanged")) is not None:
-                model.resources_list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                fields["resources_list_changed"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("resources_list_changed")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "toolsListChanged")) is not None:
-                model.tools_list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                fields["tools_list_changed"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("tools_list_changed")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionFilter", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SubscriptionFilter
+    model = SubscriptionFilter_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_subscriptions_acknowledged_notification(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SubscriptionsAcknowledgedNotification()
+def decode_subscriptions_acknowledged_notification(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SubscriptionsAcknowledgedNotification_class.defaults.copy()
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/subscriptions/acknowledged":
+        if data[(key := "method")] != "notifications/subscriptions/acknowledged":
             refuse(data[key], '"notifications/subscriptions/acknowle...')
-        model.method = "notifications/subscriptions/acknowledged"
-        value = data[key := "params"]
-        model.params = decode_subscriptions_acknowledged_notification_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_subscriptions_acknowledged_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsAcknowledgedNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SubscriptionsAcknowledgedNotification
+    model = SubscriptionsAcknowledgedNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_subscriptions_acknowledged_notification_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SubscriptionsAcknowledgedNotificationParams()
+def decode_subscriptions_acknowledged_notification_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SubscriptionsAcknowledgedNotificationParams_class.defaults.copy()
     given = {"notifications"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "notifications"]
-        model.notifications = decode_subscription_filter(value, notes)
+        value = data[(key := "notifications")]
+        fields["notifications"] = decode_subscription_filter(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_notification_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_notification_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsAcknowledgedNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SubscriptionsAcknowledgedNotificationParams
+    model = SubscriptionsAcknowledgedNotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_subscriptions_listen_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SubscriptionsListenRequest()
+def decode_subscriptions_listen_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SubscriptionsListenRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "subscriptions/listen":
+        if data[(key := "method")] != "subscriptions/listen":
             refuse(data[key], '"subscriptions/listen"')
-        model.method = "subscriptions/listen"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_subscriptions_listen_request_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_subscriptions_listen_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SubscriptionsListenRequest
+    model = SubscriptionsListenRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_subscriptions_listen_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SubscriptionsListenRequestParams()
+def decode_subscriptions_listen_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SubscriptionsListenRequestParams_class.defaults.copy()
     given = {"notifications"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
         if "_meta" in data:
-            value = data[key := "_meta"]
-            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            value = data[(key := "_meta")]
+            fields["meta"] = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
             given.add("meta")
             keys_left -= 1
         elif (key := "_meta") not in data:
             require_unless_filling(notes)
-        value = data[key := "notifications"]
-        model.notifications = decode_subscription_filter(value, notes)
+        value = data[(key := "notifications")]
+        fields["notifications"] = decode_subscription_filter(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SubscriptionsListenRequestParams
+    model = SubscriptionsListenRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_subscriptions_listen_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SubscriptionsListenResult()
+def decode_subscriptions_listen_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SubscriptionsListenResult_class.defaults.copy()
     given = {"meta"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        value = data[key := "_meta"]
-        model.meta = check_finite(tolerate_in_subscriptions_listen_result_meta_object(value, notes), notes)
+        value = data[(key := "_meta")]
+        fields["meta"] = check_finite(tolerate_in_subscriptions_listen_result_meta_object(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SubscriptionsListenResult
+    model = SubscriptionsListenResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SubscriptionsListenResultMetaObject()
+def decode_subscriptions_listen_result_meta_object(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SubscriptionsListenResultMetaObject_class.defaults.copy()
     given = {"io_modelcontextprotocol_subscription_id"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.io_modelcontextprotocol_server_info = None
-        value = data[key := "io.modelcontextprotocol/subscriptionId"]
-        model.io_modelcontextprotocol_subscription_id = (
+        value = data[(key := "io.modelcontextprotocol/subscriptionId")]
+        fields["io_modelcontextprotocol_subscription_id"] = (
             value
             if type(value) is str
             or type(value) is int
@@ -15267,74 +14363,69 @@ def decode_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> A
         if keys_left:
             if (value := data.get(key := "io.modelcontextprotocol/serverInfo")) is not None:
                 if keep_if_valid(check_implementation, data, key, notes, as_is):
-                    model.io_modelcontextprotocol_server_info = decode_implementation_v2025_11_25(value, notes)
+                    fields["io_modelcontextprotocol_server_info"] = decode_implementation_v2025_11_25(value, notes)
                     given.add("io_modelcontextprotocol_server_info")
                     keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResultMetaObject", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SubscriptionsListenResultMetaObject
+    model = SubscriptionsListenResultMetaObject_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_subscriptions_listen_result_response(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.SubscriptionsListenResultResponse()
+def decode_subscriptions_listen_result_response(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = SubscriptionsListenResultResponse_class.defaults.copy()
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "result"]
-        model.result = decode_subscriptions_listen_result(value, notes)
+        value = data[(key := "result")]
+        fields["result"] = decode_subscriptions_listen_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResultResponse", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.SubscriptionsListenResultResponse
+    model = SubscriptionsListenResultResponse_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_task(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Task()
+def decode_task(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Task_class.defaults.copy()
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     keys_left = len(data) - 5
-    value: Any
     key = ""
     try:
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval = None
-        value = data[key := "status"]
-        model.status = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "status")]
+        fields["status"] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
             else refuse(value, '"cancelled", "completed", "failed", "input_required" or "working"')
         )
-        model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttl"]
-        model.ttl = (
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttl")]
+        fields["ttl"] = (
             value
             if type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -15343,7 +14434,7 @@ def decode_task(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "pollInterval")) is not None:
-                model.poll_interval = (
+                fields["poll_interval"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -15352,59 +14443,55 @@ def decode_task(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Task", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Task
+    model = Task_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_task_augmented_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.TaskAugmentedRequestParams()
+def decode_task_augmented_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = TaskAugmentedRequestParams_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.meta = model.task = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_task_augmented_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_task_augmented_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "task")) is not None:
-                model.task = decode_task_metadata(value, notes)
+                fields["task"] = decode_task_metadata(value, notes)
                 given.add("task")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskAugmentedRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.TaskAugmentedRequestParams
+    model = TaskAugmentedRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_task_augmented_request_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.TaskAugmentedRequestParamsMeta()
+def decode_task_augmented_request_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = TaskAugmentedRequestParamsMeta_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.progress_token = None
         if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
-                model.progress_token = (
+                fields["progress_token"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -15415,26 +14502,24 @@ def decode_task_augmented_request_params_meta(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskAugmentedRequestParamsMeta", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.TaskAugmentedRequestParamsMeta
+    model = TaskAugmentedRequestParamsMeta_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_task_metadata(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.TaskMetadata()
+def decode_task_metadata(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = TaskMetadata_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.ttl = None
         if keys_left:
             if (value := data.get(key := "ttl")) is not None:
-                model.ttl = (
+                fields["ttl"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -15444,65 +14529,58 @@ def decode_task_metadata(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskMetadata", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.TaskMetadata
+    model = TaskMetadata_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_task_status_notification(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.TaskStatusNotification()
+def decode_task_status_notification(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = TaskStatusNotification_class.defaults.copy()
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/tasks/status":
+        if data[(key := "method")] != "notifications/tasks/status":
             refuse(data[key], '"notifications/tasks/status"')
-        model.method = "notifications/tasks/status"
-        value = data[key := "params"]
-        model.params = decode_task_status_notification_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_task_status_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskStatusNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.TaskStatusNotification
+    model = TaskStatusNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.TaskStatusNotificationParams()
+def decode_task_status_notification_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = TaskStatusNotificationParams_class.defaults.copy()
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     keys_left = len(data) - 5
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval = None
-        value = data[key := "status"]
-        model.status = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "status")]
+        fields["status"] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
             else refuse(value, '"cancelled", "completed", "failed", "input_required" or "working"')
         )
-        model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttl"]
-        model.ttl = (
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttl")]
+        fields["ttl"] = (
             value
             if type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -15511,11 +14589,11 @@ def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollInterval")) is not None:
-                model.poll_interval = (
+                fields["poll_interval"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -15524,167 +14602,153 @@ def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskStatusNotificationParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.TaskStatusNotificationParams
+    model = TaskStatusNotificationParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_text_content(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.TextContent()
+def decode_text_content(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = TextContent_class.defaults.copy()
     given = {"type", "text"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "text":
+        if data[(key := "type")] != "text":
             refuse(data[key], '"text"')
-        model.type = "text"
-        model.meta = model.annotations = None
-        value = data[key := "text"]
-        model.text = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "text")]
+        fields["text"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotations(value, notes)
+                fields["annotations"] = decode_annotations(value, notes)
                 given.add("annotations")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextContent", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.TextContent
+    model = TextContent_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
-def decode_text_content_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.TextContent()
+def decode_text_content_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = TextContent_class.defaults.copy()
     given = {"type", "text"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "text":
+        if data[(key := "type")] != "text":
             refuse(data[key], '"text"')
-        model.type = "text"
-        model.meta = model.annotations = None
-        value = data[key := "text"]
-        model.text = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "text")]
+        fields["text"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
                 given.add("annotations")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextContent", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.TextContent
+    model = TextContent_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_text_resource_contents(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.TextResourceContents()
+def decode_text_resource_contents(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = TextResourceContents_class.defaults.copy()
     given = {"text", "uri"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.mime_type = None
-        value = data[key := "text"]
-        model.text = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "text")]
+        fields["text"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "mimeType")) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
                 given.add("mime_type")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.TextResourceContents
+    model = TextResourceContents_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
-def decode_text_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.TextResourceContents()
+def decode_text_resource_contents_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = TextResourceContents_class.defaults.copy()
     given = {"text", "uri"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.mime_type = None
-        value = data[key := "text"]
-        model.text = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "text")]
+        fields["text"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "mimeType")) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
                 given.add("mime_type")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.TextResourceContents
+    model = TextResourceContents_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.TitledMultiSelectEnumSchema()
+def decode_titled_multi_select_enum_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = TitledMultiSelectEnumSchema_class.defaults.copy()
     given = {"type", "items"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "array":
+        if data[(key := "type")] != "array":
             refuse(data[key], '"array"')
-        model.type = "array"
-        model.default = model.description = None
-        value = data[key := "items"]
-        model.items = decode_titled_multi_select_enum_schema_items(value, notes)
-        model.max_items = model.min_items = model.title = None
+        value = data[(key := "items")]
+        fields["items"] = decode_titled_multi_select_enum_schema_items(value, notes)
         if keys_left:
             if (value := data.get(key := "default")) is not None:
-                model.default = check_list_of_string(value, notes)
+                fields["default"] = check_list_of_string(value, notes)
                 given.add("default")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "maxItems")) is not None:
-                model.max_items = (
+                fields["max_items"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -15693,7 +14757,7 @@ def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
                 given.add("max_items")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "minItems")) is not None:
-                model.min_items = (
+                fields["min_items"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -15702,145 +14766,135 @@ def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
                 given.add("min_items")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.TitledMultiSelectEnumSchema
+    model = TitledMultiSelectEnumSchema_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_titled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.TitledMultiSelectEnumSchemaItems()
+def decode_titled_multi_select_enum_schema_items(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = TitledMultiSelectEnumSchemaItems_class.defaults.copy()
     given = {"any_of"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        value = data[key := "anyOf"]
-        model.any_of = decode_list_of_titled_multi_select_enum_schema_items_any_of_item(value, notes)
+        value = data[(key := "anyOf")]
+        fields["any_of"] = decode_list_of_titled_multi_select_enum_schema_items_any_of_item(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItems", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.TitledMultiSelectEnumSchemaItems
+    model = TitledMultiSelectEnumSchemaItems_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_titled_multi_select_enum_schema_items_any_of_item(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.TitledMultiSelectEnumSchemaItemsAnyOfItem()
+def decode_titled_multi_select_enum_schema_items_any_of_item(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = TitledMultiSelectEnumSchemaItemsAnyOfItem_class.defaults.copy()
     given = {"const", "title"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        value = data[key := "const"]
-        model.const = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "title"]
-        model.title = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "const")]
+        fields["const"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "title")]
+        fields["title"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItemsAnyOfItem", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.TitledMultiSelectEnumSchemaItemsAnyOfItem
+    model = TitledMultiSelectEnumSchemaItemsAnyOfItem_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.TitledSingleSelectEnumSchema()
+def decode_titled_single_select_enum_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = TitledSingleSelectEnumSchema_class.defaults.copy()
     given = {"type", "one_of"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "string":
+        if data[(key := "type")] != "string":
             refuse(data[key], '"string"')
-        model.type = "string"
-        model.default = model.description = None
-        value = data[key := "oneOf"]
-        model.one_of = decode_list_of_titled_single_select_enum_schema_one_of_item(value, notes)
-        model.title = None
+        value = data[(key := "oneOf")]
+        fields["one_of"] = decode_list_of_titled_single_select_enum_schema_one_of_item(value, notes)
         if keys_left:
             if (value := data.get(key := "default")) is not None:
-                model.default = value if type(value) is str else refuse(value, "a string")
+                fields["default"] = value if type(value) is str else refuse(value, "a string")
                 given.add("default")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.TitledSingleSelectEnumSchema
+    model = TitledSingleSelectEnumSchema_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_titled_single_select_enum_schema_one_of_item(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.TitledSingleSelectEnumSchemaOneOfItem()
+def decode_titled_single_select_enum_schema_one_of_item(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = TitledSingleSelectEnumSchemaOneOfItem_class.defaults.copy()
     given = {"const", "title"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        value = data[key := "const"]
-        model.const = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "title"]
-        model.title = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "const")]
+        fields["const"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "title")]
+        fields["title"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchemaOneOfItem", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.TitledSingleSelectEnumSchemaOneOfItem
+    model = TitledSingleSelectEnumSchemaOneOfItem_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tool(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Tool()
+def decode_tool(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Tool_class.defaults.copy()
     given = {"input_schema", "name"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.annotations = model.description = model.execution = None
-        model.icons = None
-        value = data[key := "inputSchema"]
-        model.input_schema = read_with_repair(decode_field_tool_input_schema, repairs.repair_tool_schema, value, notes)
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.output_schema = model.title = None
+        value = data[(key := "inputSchema")]
+        fields["input_schema"] = read_with_repair(
+            decode_field_tool_input_schema, repairs.repair_tool_schema, value, notes
+        )
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Tool
+    model = Tool_class.build(fields, given)
     if keys_left:
         if "annotations" in data:
             notes.append(foreign_note(data, "annotations", data["annotations"], "Tool"))
@@ -15868,60 +14922,56 @@ def decode_tool(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_tool_annotations(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ToolAnnotations()
+def decode_tool_annotations(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ToolAnnotations_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.destructive_hint = model.idempotent_hint = model.open_world_hint = model.read_only_hint = None
-        model.title = None
         if keys_left:
             if (value := data.get(key := "destructiveHint")) is not None:
-                model.destructive_hint = value if type(value) is bool else refuse(value, "a boolean")
+                fields["destructive_hint"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("destructive_hint")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "idempotentHint")) is not None:
-                model.idempotent_hint = value if type(value) is bool else refuse(value, "a boolean")
+                fields["idempotent_hint"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("idempotent_hint")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "openWorldHint")) is not None:
-                model.open_world_hint = value if type(value) is bool else refuse(value, "a boolean")
+                fields["open_world_hint"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("open_world_hint")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "readOnlyHint")) is not None:
-                model.read_only_hint = value if type(value) is bool else refuse(value, "a boolean")
+                fields["read_only_hint"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("read_only_hint")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolAnnotations", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ToolAnnotations
+    model = ToolAnnotations_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tool_choice(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ToolChoice()
+def decode_tool_choice(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ToolChoice_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.mode = None
         if keys_left:
             if (value := data.get(key := "mode")) is not None:
-                model.mode = (
+                fields["mode"] = (
                     value
                     if type(value) is str and value in {"auto", "none", "required"}
                     else refuse(value, '"auto", "none" or "required"')
@@ -15930,26 +14980,24 @@ def decode_tool_choice(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolChoice", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ToolChoice
+    model = ToolChoice_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tool_execution(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ToolExecution()
+def decode_tool_execution(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ToolExecution_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.task_support = None
         if keys_left:
             if (value := data.get(key := "taskSupport")) is not None:
-                model.task_support = (
+                fields["task_support"] = (
                     value
                     if type(value) is str and value in {"forbidden", "optional", "required"}
                     else refuse(value, '"forbidden", "optional" or "required"')
@@ -15958,39 +15006,35 @@ def decode_tool_execution(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolExecution", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ToolExecution
+    model = ToolExecution_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tool_input_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ToolInputSchema()
+def decode_tool_input_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ToolInputSchema_class.defaults.copy()
     given = {"type"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "object":
+        if data[(key := "type")] != "object":
             refuse(data[key], '"object"')
-        model.type = "object"
-        model.schema_ = model.properties = model.required = None
         if keys_left:
             if (value := data.get(key := "properties")) is not None:
-                model.properties = check_finite(check_tool_input_schema_properties(value, notes), notes)
+                fields["properties"] = check_finite(check_tool_input_schema_properties(value, notes), notes)
                 given.add("properties")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "required")) is not None:
-                model.required = check_list_of_string(value, notes)
+                fields["required"] = check_list_of_string(value, notes)
                 given.add("required")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ToolInputSchema
+    model = ToolInputSchema_class.build(fields, given)
     if keys_left:
         if "$schema" in data:
             notes.append(foreign_note(data, "$schema", data["$schema"], "ToolInputSchema"))
@@ -16000,181 +15044,162 @@ def decode_tool_input_schema(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ToolInputSchema()
+def decode_tool_input_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ToolInputSchema_class.defaults.copy()
     given = {"type"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "object":
+        if data[(key := "type")] != "object":
             refuse(data[key], '"object"')
-        model.type = "object"
-        model.schema_ = model.properties = model.required = None
         if keys_left:
             if (value := data.get(key := "$schema")) is not None:
-                model.schema_ = value if type(value) is str else refuse(value, "a string")
+                fields["schema_"] = value if type(value) is str else refuse(value, "a string")
                 given.add("schema_")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "properties")) is not None:
-                model.properties = check_finite(check_tool_input_schema_properties(value, notes), notes)
+                fields["properties"] = check_finite(check_tool_input_schema_properties(value, notes), notes)
                 given.add("properties")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "required")) is not None:
-                model.required = check_list_of_string(value, notes)
+                fields["required"] = check_list_of_string(value, notes)
                 given.add("required")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ToolInputSchema
+    model = ToolInputSchema_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tool_input_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ToolInputSchema()
+def decode_tool_input_schema_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ToolInputSchema_class.defaults.copy()
     given = {"type"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "object":
+        if data[(key := "type")] != "object":
             refuse(data[key], '"object"')
-        model.type = "object"
-        model.schema_ = model.properties = model.required = None
         if keys_left:
             if (value := data.get(key := "$schema")) is not None:
-                model.schema_ = value if type(value) is str else refuse(value, "a string")
+                fields["schema_"] = value if type(value) is str else refuse(value, "a string")
                 given.add("schema_")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ToolInputSchema
+    model = ToolInputSchema_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, retired=("properties", "required"))
     return model
 
 
-def decode_tool_list_changed_notification(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ToolListChangedNotification()
+def decode_tool_list_changed_notification(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ToolListChangedNotification_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "notifications/tools/list_changed":
+        if data[(key := "method")] != "notifications/tools/list_changed":
             refuse(data[key], '"notifications/tools/list_changed"')
-        model.method = "notifications/tools/list_changed"
-        model.jsonrpc = model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_notification_params(value, notes)
+                fields["params"] = decode_notification_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ToolListChangedNotification
+    model = ToolListChangedNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
-def decode_tool_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ToolListChangedNotification()
+def decode_tool_list_changed_notification_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ToolListChangedNotification_class.defaults.copy()
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/tools/list_changed":
+        if data[(key := "method")] != "notifications/tools/list_changed":
             refuse(data[key], '"notifications/tools/list_changed"')
-        model.method = "notifications/tools/list_changed"
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_notification_params(value, notes)
+                fields["params"] = decode_notification_params(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ToolListChangedNotification
+    model = ToolListChangedNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tool_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ToolListChangedNotification()
+def decode_tool_list_changed_notification_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ToolListChangedNotification_class.defaults.copy()
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/tools/list_changed":
+        if data[(key := "method")] != "notifications/tools/list_changed":
             refuse(data[key], '"notifications/tools/list_changed"')
-        model.method = "notifications/tools/list_changed"
-        model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_notification_params_v2026_07_28(value, notes)
+                fields["params"] = decode_notification_params_v2026_07_28(value, notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ToolListChangedNotification
+    model = ToolListChangedNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tool_output_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ToolOutputSchema()
+def decode_tool_output_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ToolOutputSchema_class.defaults.copy()
     given = {"type"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "object":
+        if data[(key := "type")] != "object":
             refuse(data[key], '"object"')
-        model.type = "object"
-        model.schema_ = model.properties = model.required = None
         if keys_left:
             if (value := data.get(key := "properties")) is not None:
-                model.properties = check_finite(check_tool_input_schema_properties(value, notes), notes)
+                fields["properties"] = check_finite(check_tool_input_schema_properties(value, notes), notes)
                 given.add("properties")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "required")) is not None:
-                model.required = check_list_of_string(value, notes)
+                fields["required"] = check_list_of_string(value, notes)
                 given.add("required")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ToolOutputSchema
+    model = ToolOutputSchema_class.build(fields, given)
     if keys_left:
         if "$schema" in data:
             notes.append(foreign_note(data, "$schema", data["$schema"], "ToolOutputSchema"))
@@ -16184,211 +15209,192 @@ def decode_tool_output_schema(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ToolOutputSchema()
+def decode_tool_output_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ToolOutputSchema_class.defaults.copy()
     given = {"type"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "object":
+        if data[(key := "type")] != "object":
             refuse(data[key], '"object"')
-        model.type = "object"
-        model.schema_ = model.properties = model.required = None
         if keys_left:
             if (value := data.get(key := "$schema")) is not None:
-                model.schema_ = value if type(value) is str else refuse(value, "a string")
+                fields["schema_"] = value if type(value) is str else refuse(value, "a string")
                 given.add("schema_")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "properties")) is not None:
-                model.properties = check_finite(check_tool_input_schema_properties(value, notes), notes)
+                fields["properties"] = check_finite(check_tool_input_schema_properties(value, notes), notes)
                 given.add("properties")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "required")) is not None:
-                model.required = check_list_of_string(value, notes)
+                fields["required"] = check_list_of_string(value, notes)
                 given.add("required")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ToolOutputSchema
+    model = ToolOutputSchema_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tool_output_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ToolOutputSchema()
+def decode_tool_output_schema_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ToolOutputSchema_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.schema_ = model.properties = model.required = None
-        model.type = "object"
         if keys_left:
             if (value := data.get(key := "$schema")) is not None:
-                model.schema_ = value if type(value) is str else refuse(value, "a string")
+                fields["schema_"] = value if type(value) is str else refuse(value, "a string")
                 given.add("schema_")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ToolOutputSchema
+    model = ToolOutputSchema_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, retired=("properties", "required", "type"))
     return model
 
 
-def decode_tool_result_content(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ToolResultContent()
+def decode_tool_result_content(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ToolResultContent_class.defaults.copy()
     given = {"type", "content", "tool_use_id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "tool_result":
+        if data[(key := "type")] != "tool_result":
             refuse(data[key], '"tool_result"')
-        model.type = "tool_result"
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_list_of_content_block_v2025_11_25(value, notes)
-        model.is_error = model.structured_content = None
-        value = data[key := "toolUseId"]
-        model.tool_use_id = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "content")]
+        fields["content"] = decode_list_of_content_block_v2025_11_25(value, notes)
+        value = data[(key := "toolUseId")]
+        fields["tool_use_id"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "isError")) is not None:
-                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                fields["is_error"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("is_error")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "structuredContent")) is not None:
-                model.structured_content = check_finite(
+                fields["structured_content"] = check_finite(
                     value if type(value) is dict else refuse(value, "an object"), notes
                 )
                 given.add("structured_content")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolResultContent", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ToolResultContent
+    model = ToolResultContent_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tool_result_content_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ToolResultContent()
+def decode_tool_result_content_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ToolResultContent_class.defaults.copy()
     given = {"type", "content", "tool_use_id"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "tool_result":
+        if data[(key := "type")] != "tool_result":
             refuse(data[key], '"tool_result"')
-        model.type = "tool_result"
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_list_of_content_block_v2025_11_25(value, notes)
-        model.is_error = model.structured_content = None
-        value = data[key := "toolUseId"]
-        model.tool_use_id = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "content")]
+        fields["content"] = decode_list_of_content_block_v2025_11_25(value, notes)
+        value = data[(key := "toolUseId")]
+        fields["tool_use_id"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "isError")) is not None:
-                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                fields["is_error"] = value if type(value) is bool else refuse(value, "a boolean")
                 given.add("is_error")
                 keys_left -= 1
             if keys_left and "structuredContent" in data:
-                value = data[key := "structuredContent"]
-                model.structured_content = check_finite(value, notes)
+                value = data[(key := "structuredContent")]
+                fields["structured_content"] = check_finite(value, notes)
                 given.add("structured_content")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolResultContent", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ToolResultContent
+    model = ToolResultContent_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tool_use_content(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ToolUseContent()
+def decode_tool_use_content(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = ToolUseContent_class.defaults.copy()
     given = {"type", "id", "input", "name"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "tool_use":
+        if data[(key := "type")] != "tool_use":
             refuse(data[key], '"tool_use"')
-        model.type = "tool_use"
-        model.meta = None
-        value = data[key := "id"]
-        model.id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "input"]
-        model.input = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "id")]
+        fields["id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "input")]
+        fields["input"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolUseContent", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ToolUseContent
+    model = ToolUseContent_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tool_v2025_03_26(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Tool()
+def decode_tool_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Tool_class.defaults.copy()
     given = {"input_schema", "name"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.annotations = model.description = model.execution = None
-        model.icons = None
-        value = data[key := "inputSchema"]
-        model.input_schema = read_with_repair(decode_field_tool_input_schema, repairs.repair_tool_schema, value, notes)
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.output_schema = model.title = None
+        value = data[(key := "inputSchema")]
+        fields["input_schema"] = read_with_repair(
+            decode_field_tool_input_schema, repairs.repair_tool_schema, value, notes
+        )
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_tool_annotations(value, notes)
+                fields["annotations"] = decode_tool_annotations(value, notes)
                 given.add("annotations")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Tool
+    model = Tool_class.build(fields, given)
     if keys_left:
         if "execution" in data:
             notes.append(foreign_note(data, "execution", data["execution"], "Tool"))
@@ -16413,49 +15419,47 @@ def decode_tool_v2025_03_26(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_tool_v2025_06_18(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Tool()
+def decode_tool_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Tool_class.defaults.copy()
     given = {"input_schema", "name"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.annotations = model.description = model.execution = None
-        model.icons = None
-        value = data[key := "inputSchema"]
-        model.input_schema = read_with_repair(decode_field_tool_input_schema, repairs.repair_tool_schema, value, notes)
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.output_schema = model.title = None
+        value = data[(key := "inputSchema")]
+        fields["input_schema"] = read_with_repair(
+            decode_field_tool_input_schema, repairs.repair_tool_schema, value, notes
+        )
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_tool_annotations(value, notes)
+                fields["annotations"] = decode_tool_annotations(value, notes)
                 given.add("annotations")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "outputSchema")) is not None:
-                model.output_schema = read_with_repair(
+                fields["output_schema"] = read_with_repair(
                     decode_field_tool_output_schema, repairs.repair_tool_schema, value, notes
                 )
                 given.add("output_schema")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Tool
+    model = Tool_class.build(fields, given)
     if keys_left:
         if "execution" in data:
             notes.append(foreign_note(data, "execution", data["execution"], "Tool"))
@@ -16468,137 +15472,127 @@ def decode_tool_v2025_06_18(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_tool_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Tool()
+def decode_tool_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Tool_class.defaults.copy()
     given = {"input_schema", "name"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.annotations = model.description = model.execution = None
-        model.icons = None
-        value = data[key := "inputSchema"]
-        model.input_schema = read_with_repair(
+        value = data[(key := "inputSchema")]
+        fields["input_schema"] = read_with_repair(
             decode_field_tool_input_schema_v2025_11_25, repairs.repair_tool_schema, value, notes
         )
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.output_schema = model.title = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_tool_annotations(value, notes)
+                fields["annotations"] = decode_tool_annotations(value, notes)
                 given.add("annotations")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "execution")) is not None:
-                model.execution = decode_tool_execution(value, notes)
+                fields["execution"] = decode_tool_execution(value, notes)
                 given.add("execution")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "icons")) is not None:
-                model.icons = decode_list_of_icon(value, notes)
+                fields["icons"] = decode_list_of_icon(value, notes)
                 given.add("icons")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "outputSchema")) is not None:
-                model.output_schema = read_with_repair(
+                fields["output_schema"] = read_with_repair(
                     decode_field_tool_output_schema_v2025_11_25, repairs.repair_tool_schema, value, notes
                 )
                 given.add("output_schema")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Tool
+    model = Tool_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tool_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.Tool()
+def decode_tool_v2026_07_28(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = Tool_class.defaults.copy()
     given = {"input_schema", "name"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = model.annotations = model.description = model.execution = None
-        model.icons = None
-        value = data[key := "inputSchema"]
-        model.input_schema = read_with_repair(
+        value = data[(key := "inputSchema")]
+        fields["input_schema"] = read_with_repair(
             decode_field_tool_input_schema_v2026_07_28, repairs.repair_tool_schema, value, notes
         )
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.output_schema = model.title = None
+        value = data[(key := "name")]
+        fields["name"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
+                fields["meta"] = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_tool_annotations(value, notes)
+                fields["annotations"] = decode_tool_annotations(value, notes)
                 given.add("annotations")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "icons")) is not None:
-                model.icons = decode_list_of_icon(value, notes)
+                fields["icons"] = decode_list_of_icon(value, notes)
                 given.add("icons")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "outputSchema")) is not None:
-                model.output_schema = read_with_repair(
+                fields["output_schema"] = read_with_repair(
                     decode_field_tool_output_schema_v2026_07_28, repairs.repair_tool_schema, value, notes
                 )
                 given.add("output_schema")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.Tool
+    model = Tool_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, retired=("execution",))
     return model
 
 
-def decode_unsubscribe_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.UnsubscribeRequest()
+def decode_unsubscribe_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = UnsubscribeRequest_class.defaults.copy()
+    fields["jsonrpc"] = None
     given = {"method", "params"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "method"] != "resources/unsubscribe":
+        if data[(key := "method")] != "resources/unsubscribe":
             refuse(data[key], '"resources/unsubscribe"')
-        model.method = "resources/unsubscribe"
-        model.id = model.jsonrpc = None
-        value = data[key := "params"]
-        model.params = decode_unsubscribe_request_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_unsubscribe_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.UnsubscribeRequest
+    model = UnsubscribeRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(
             model,
@@ -16609,100 +15603,92 @@ def decode_unsubscribe_request(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_unsubscribe_request_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.UnsubscribeRequest()
+def decode_unsubscribe_request_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = UnsubscribeRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "resources/unsubscribe":
+        if data[(key := "method")] != "resources/unsubscribe":
             refuse(data[key], '"resources/unsubscribe"')
-        model.method = "resources/unsubscribe"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_unsubscribe_request_params_frame(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_unsubscribe_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.UnsubscribeRequest
+    model = UnsubscribeRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_unsubscribe_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.UnsubscribeRequestParams()
+def decode_unsubscribe_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = UnsubscribeRequestParams_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.UnsubscribeRequestParams
+    model = UnsubscribeRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
     return model
 
 
-def decode_unsubscribe_request_params_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.UnsubscribeRequestParams()
+def decode_unsubscribe_request_params_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = UnsubscribeRequestParams_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.UnsubscribeRequestParams
+    model = UnsubscribeRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.UnsubscribeRequestParamsMeta()
+def decode_unsubscribe_request_params_meta(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = UnsubscribeRequestParamsMeta_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.progress_token = None
         if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
-                model.progress_token = (
+                fields["progress_token"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -16713,91 +15699,83 @@ def decode_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParamsMeta", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.UnsubscribeRequestParamsMeta
+    model = UnsubscribeRequestParamsMeta_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_unsubscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.UnsubscribeRequestParams()
+def decode_unsubscribe_request_params_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = UnsubscribeRequestParams_class.defaults.copy()
     given = {"uri"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
-        value = data[key := "uri"]
-        model.uri = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "uri")]
+        fields["uri"] = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_unsubscribe_request_params_meta(value, notes), notes)
+                fields["meta"] = check_finite(check_unsubscribe_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.UnsubscribeRequestParams
+    model = UnsubscribeRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_unsubscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.UnsubscribeRequest()
+def decode_unsubscribe_request_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = UnsubscribeRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "resources/unsubscribe":
+        if data[(key := "method")] != "resources/unsubscribe":
             refuse(data[key], '"resources/unsubscribe"')
-        model.method = "resources/unsubscribe"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_unsubscribe_request_params_v2025_11_25(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_unsubscribe_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.UnsubscribeRequest
+    model = UnsubscribeRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_unsupported_protocol_version_error(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.UnsupportedProtocolVersionError()
+def decode_unsupported_protocol_version_error(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = UnsupportedProtocolVersionError_class.defaults.copy()
     given = {"jsonrpc", "error"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "error"]
-        model.error = decode_unsupported_protocol_version_error_error(value, notes)
-        model.id = None
+        value = data[(key := "error")]
+        fields["error"] = decode_unsupported_protocol_version_error_error(value, notes)
         if keys_left:
             if (value := data.get(key := "id")) is not None:
-                model.id = (
+                fields["id"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -16808,86 +15786,80 @@ def decode_unsupported_protocol_version_error(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionError", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.UnsupportedProtocolVersionError
+    model = UnsupportedProtocolVersionError_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_unsupported_protocol_version_error_error(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.UnsupportedProtocolVersionErrorError()
+def decode_unsupported_protocol_version_error_error(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = UnsupportedProtocolVersionErrorError_class.defaults.copy()
     given = {"code", "data", "message"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        value = data[key := "code"]
-        model.code = value if is_among(value, [-32022]) else refuse(value, "-32022")
-        value = data[key := "data"]
-        model.data = decode_unsupported_protocol_version_error_error_data(value, notes)
-        value = data[key := "message"]
-        model.message = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "code")]
+        fields["code"] = value if is_among(value, [-32022]) else refuse(value, "-32022")
+        value = data[(key := "data")]
+        fields["data"] = decode_unsupported_protocol_version_error_error_data(value, notes)
+        value = data[(key := "message")]
+        fields["message"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorError", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.UnsupportedProtocolVersionErrorError
+    model = UnsupportedProtocolVersionErrorError_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_unsupported_protocol_version_error_error_data(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.UnsupportedProtocolVersionErrorErrorData()
+def decode_unsupported_protocol_version_error_error_data(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = UnsupportedProtocolVersionErrorErrorData_class.defaults.copy()
     given = {"requested", "supported"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        value = data[key := "requested"]
-        model.requested = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "supported"]
-        model.supported = check_list_of_string(value, notes)
+        value = data[(key := "requested")]
+        fields["requested"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "supported")]
+        fields["supported"] = check_list_of_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorErrorData", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.UnsupportedProtocolVersionErrorErrorData
+    model = UnsupportedProtocolVersionErrorErrorData_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.UntitledMultiSelectEnumSchema()
+def decode_untitled_multi_select_enum_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = UntitledMultiSelectEnumSchema_class.defaults.copy()
     given = {"type", "items"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "array":
+        if data[(key := "type")] != "array":
             refuse(data[key], '"array"')
-        model.type = "array"
-        model.default = model.description = None
-        value = data[key := "items"]
-        model.items = decode_untitled_multi_select_enum_schema_items(value, notes)
-        model.max_items = model.min_items = model.title = None
+        value = data[(key := "items")]
+        fields["items"] = decode_untitled_multi_select_enum_schema_items(value, notes)
         if keys_left:
             if (value := data.get(key := "default")) is not None:
-                model.default = check_list_of_string(value, notes)
+                fields["default"] = check_list_of_string(value, notes)
                 given.add("default")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "maxItems")) is not None:
-                model.max_items = (
+                fields["max_items"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -16896,7 +15868,7 @@ def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
                 given.add("max_items")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "minItems")) is not None:
-                model.min_items = (
+                fields["min_items"] = (
                     value
                     if type(value) is int
                     or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
@@ -16905,97 +15877,88 @@ def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
                 given.add("min_items")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.UntitledMultiSelectEnumSchema
+    model = UntitledMultiSelectEnumSchema_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.UntitledMultiSelectEnumSchemaItems()
+def decode_untitled_multi_select_enum_schema_items(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = UntitledMultiSelectEnumSchemaItems_class.defaults.copy()
     given = {"type", "enum"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "string":
+        if data[(key := "type")] != "string":
             refuse(data[key], '"string"')
-        model.type = "string"
-        value = data[key := "enum"]
-        model.enum = check_list_of_string(value, notes)
+        value = data[(key := "enum")]
+        fields["enum"] = check_list_of_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchemaItems", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.UntitledMultiSelectEnumSchemaItems
+    model = UntitledMultiSelectEnumSchemaItems_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.UntitledSingleSelectEnumSchema()
+def decode_untitled_single_select_enum_schema(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = UntitledSingleSelectEnumSchema_class.defaults.copy()
     given = {"type", "enum"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "type"] != "string":
+        if data[(key := "type")] != "string":
             refuse(data[key], '"string"')
-        model.type = "string"
-        model.default = model.description = None
-        value = data[key := "enum"]
-        model.enum = check_list_of_string(value, notes)
-        model.title = None
+        value = data[(key := "enum")]
+        fields["enum"] = check_list_of_string(value, notes)
         if keys_left:
             if (value := data.get(key := "default")) is not None:
-                model.default = value if type(value) is str else refuse(value, "a string")
+                fields["default"] = value if type(value) is str else refuse(value, "a string")
                 given.add("default")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
+                fields["description"] = value if type(value) is str else refuse(value, "a string")
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
+                fields["title"] = value if type(value) is str else refuse(value, "a string")
                 given.add("title")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledSingleSelectEnumSchema", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.UntitledSingleSelectEnumSchema
+    model = UntitledSingleSelectEnumSchema_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_url_elicitation_required_error(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.URLElicitationRequiredError()
+def decode_url_elicitation_required_error(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = URLElicitationRequiredError_class.defaults.copy()
     given = {"jsonrpc", "error"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        value = data[key := "error"]
-        model.error = decode_url_elicitation_required_error_error(value, notes)
-        model.id = None
+        value = data[(key := "error")]
+        fields["error"] = decode_url_elicitation_required_error_error(value, notes)
         if keys_left:
             if (value := data.get(key := "id")) is not None:
-                model.id = (
+                fields["id"] = (
                     value
                     if type(value) is str
                     or type(value) is int
@@ -17006,52 +15969,49 @@ def decode_url_elicitation_required_error(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredError", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.URLElicitationRequiredError
+    model = URLElicitationRequiredError_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_url_elicitation_required_error_error(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.URLElicitationRequiredErrorError()
+def decode_url_elicitation_required_error_error(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = URLElicitationRequiredErrorError_class.defaults.copy()
     given = {"code", "data", "message"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        value = data[key := "code"]
-        model.code = value if is_among(value, [-32042]) else refuse(value, "-32042")
-        value = data[key := "data"]
-        model.data = decode_url_elicitation_required_error_error_data(value, notes)
-        value = data[key := "message"]
-        model.message = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "code")]
+        fields["code"] = value if is_among(value, [-32042]) else refuse(value, "-32042")
+        value = data[(key := "data")]
+        fields["data"] = decode_url_elicitation_required_error_error_data(value, notes)
+        value = data[(key := "message")]
+        fields["message"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredErrorError", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.URLElicitationRequiredErrorError
+    model = URLElicitationRequiredErrorError_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_url_elicitation_required_error_error_data(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.URLElicitationRequiredErrorErrorData()
+def decode_url_elicitation_required_error_error_data(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = URLElicitationRequiredErrorErrorData_class.defaults.copy()
     given = {"elicitations"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        value = data[key := "elicitations"]
-        model.elicitations = decode_list_of_elicit_request_url_params(value, notes)
+        value = data[(key := "elicitations")]
+        fields["elicitations"] = decode_list_of_elicit_request_url_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredErrorErrorData", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.URLElicitationRequiredErrorErrorData
+    model = URLElicitationRequiredErrorErrorData_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model

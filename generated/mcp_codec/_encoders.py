@@ -137,19 +137,226 @@ from ._checks import (
     check_unsupported_protocol_version_error_error_code,
     check_url_elicitation_required_error_error_code,
 )
+from ._protocol import CLASSES
 from ._runtime.faults import Fault, in_field, raise_missing_key, refuse
+from ._runtime.limits import SHORT_TEXT
 from ._runtime.models.subclasses import as_generated
 from ._runtime.notes import Notes, Step
 from ._runtime.protocol import Steps
-from ._runtime.steps.budget import SHORT_TEXT, check_json_value, count_containers, count_size
+from ._runtime.steps.budget import check_json_value, count_containers, count_size
 from ._runtime.steps.containers import each_value
 from ._runtime.steps.encoding import LARGE_INTEGER, note_null, write_other_keys
 from ._runtime.steps.trials import closest_arm
 
+Annotated_class = CLASSES["Annotated"]
+Annotations_class = CLASSES["Annotations"]
+AudioContent_class = CLASSES["AudioContent"]
+BaseMetadata_class = CLASSES["BaseMetadata"]
+BlobResourceContents_class = CLASSES["BlobResourceContents"]
+BooleanSchema_class = CLASSES["BooleanSchema"]
+CacheableResult_class = CLASSES["CacheableResult"]
+CallToolRequestParams_class = CLASSES["CallToolRequestParams"]
+CallToolRequest_class = CLASSES["CallToolRequest"]
+CallToolResultResponse_class = CLASSES["CallToolResultResponse"]
+CallToolResult_class = CLASSES["CallToolResult"]
+CancelTaskRequestParams_class = CLASSES["CancelTaskRequestParams"]
+CancelTaskRequest_class = CLASSES["CancelTaskRequest"]
+CancelTaskResult_class = CLASSES["CancelTaskResult"]
+CancelledNotificationParams_class = CLASSES["CancelledNotificationParams"]
+CancelledNotification_class = CLASSES["CancelledNotification"]
+ClientCapabilitiesElicitation_class = CLASSES["ClientCapabilitiesElicitation"]
+ClientCapabilitiesRoots_class = CLASSES["ClientCapabilitiesRoots"]
+ClientCapabilitiesSampling_class = CLASSES["ClientCapabilitiesSampling"]
+ClientCapabilitiesTasksRequestsElicitation_class = CLASSES["ClientCapabilitiesTasksRequestsElicitation"]
+ClientCapabilitiesTasksRequestsSampling_class = CLASSES["ClientCapabilitiesTasksRequestsSampling"]
+ClientCapabilitiesTasksRequests_class = CLASSES["ClientCapabilitiesTasksRequests"]
+ClientCapabilitiesTasks_class = CLASSES["ClientCapabilitiesTasks"]
+ClientCapabilities_class = CLASSES["ClientCapabilities"]
+CompleteRequestParamsArgument_class = CLASSES["CompleteRequestParamsArgument"]
+CompleteRequestParamsContext_class = CLASSES["CompleteRequestParamsContext"]
+CompleteRequestParams_class = CLASSES["CompleteRequestParams"]
+CompleteRequest_class = CLASSES["CompleteRequest"]
+CompleteResultCompletion_class = CLASSES["CompleteResultCompletion"]
+CompleteResultResponse_class = CLASSES["CompleteResultResponse"]
+CompleteResult_class = CLASSES["CompleteResult"]
+CreateMessageRequestParamsMeta_class = CLASSES["CreateMessageRequestParamsMeta"]
+CreateMessageRequestParams_class = CLASSES["CreateMessageRequestParams"]
+CreateMessageRequest_class = CLASSES["CreateMessageRequest"]
+CreateMessageResult_class = CLASSES["CreateMessageResult"]
+CreateTaskResult_class = CLASSES["CreateTaskResult"]
+DiscoverRequest_class = CLASSES["DiscoverRequest"]
+DiscoverResultResponse_class = CLASSES["DiscoverResultResponse"]
+DiscoverResult_class = CLASSES["DiscoverResult"]
+ElicitRequestFormParamsMeta_class = CLASSES["ElicitRequestFormParamsMeta"]
+ElicitRequestFormParamsRequestedSchema_class = CLASSES["ElicitRequestFormParamsRequestedSchema"]
+ElicitRequestFormParams_class = CLASSES["ElicitRequestFormParams"]
+ElicitRequestURLParamsMeta_class = CLASSES["ElicitRequestURLParamsMeta"]
+ElicitRequestURLParams_class = CLASSES["ElicitRequestURLParams"]
+ElicitRequest_class = CLASSES["ElicitRequest"]
+ElicitResult_class = CLASSES["ElicitResult"]
+ElicitationCompleteNotificationParams_class = CLASSES["ElicitationCompleteNotificationParams"]
+ElicitationCompleteNotification_class = CLASSES["ElicitationCompleteNotification"]
+EmbeddedResource_class = CLASSES["EmbeddedResource"]
+Error_class = CLASSES["Error"]
+GetPromptRequestParams_class = CLASSES["GetPromptRequestParams"]
+GetPromptRequest_class = CLASSES["GetPromptRequest"]
+GetPromptResultResponse_class = CLASSES["GetPromptResultResponse"]
+GetPromptResult_class = CLASSES["GetPromptResult"]
+GetTaskPayloadRequestParams_class = CLASSES["GetTaskPayloadRequestParams"]
+GetTaskPayloadRequest_class = CLASSES["GetTaskPayloadRequest"]
+GetTaskPayloadResult_class = CLASSES["GetTaskPayloadResult"]
+GetTaskRequestParams_class = CLASSES["GetTaskRequestParams"]
+GetTaskRequest_class = CLASSES["GetTaskRequest"]
+GetTaskResult_class = CLASSES["GetTaskResult"]
+HeaderMismatchErrorError_class = CLASSES["HeaderMismatchErrorError"]
+HeaderMismatchError_class = CLASSES["HeaderMismatchError"]
+Icon_class = CLASSES["Icon"]
+Icons_class = CLASSES["Icons"]
+ImageContent_class = CLASSES["ImageContent"]
+Implementation_class = CLASSES["Implementation"]
+InitializeRequestParamsMeta_class = CLASSES["InitializeRequestParamsMeta"]
+InitializeRequestParams_class = CLASSES["InitializeRequestParams"]
+InitializeRequest_class = CLASSES["InitializeRequest"]
+InitializeResult_class = CLASSES["InitializeResult"]
+InitializedNotification_class = CLASSES["InitializedNotification"]
+InputRequiredResult_class = CLASSES["InputRequiredResult"]
+InputResponseRequestParams_class = CLASSES["InputResponseRequestParams"]
+InternalError_class = CLASSES["InternalError"]
+InvalidParamsError_class = CLASSES["InvalidParamsError"]
+InvalidRequestError_class = CLASSES["InvalidRequestError"]
+JSONRPCErrorResponse_class = CLASSES["JSONRPCErrorResponse"]
+JSONRPCNotificationParams_class = CLASSES["JSONRPCNotificationParams"]
+JSONRPCNotification_class = CLASSES["JSONRPCNotification"]
+JSONRPCRequestParamsMeta_class = CLASSES["JSONRPCRequestParamsMeta"]
+JSONRPCRequestParams_class = CLASSES["JSONRPCRequestParams"]
+JSONRPCRequest_class = CLASSES["JSONRPCRequest"]
+JSONRPCResultResponse_class = CLASSES["JSONRPCResultResponse"]
+LegacyTitledEnumSchema_class = CLASSES["LegacyTitledEnumSchema"]
+ListPromptsRequest_class = CLASSES["ListPromptsRequest"]
+ListPromptsResultResponse_class = CLASSES["ListPromptsResultResponse"]
+ListPromptsResult_class = CLASSES["ListPromptsResult"]
+ListResourceTemplatesRequest_class = CLASSES["ListResourceTemplatesRequest"]
+ListResourceTemplatesResultResponse_class = CLASSES["ListResourceTemplatesResultResponse"]
+ListResourceTemplatesResult_class = CLASSES["ListResourceTemplatesResult"]
+ListResourcesRequest_class = CLASSES["ListResourcesRequest"]
+ListResourcesResultResponse_class = CLASSES["ListResourcesResultResponse"]
+ListResourcesResult_class = CLASSES["ListResourcesResult"]
+ListRootsRequestParams_class = CLASSES["ListRootsRequestParams"]
+ListRootsRequest_class = CLASSES["ListRootsRequest"]
+ListRootsResult_class = CLASSES["ListRootsResult"]
+ListTasksRequest_class = CLASSES["ListTasksRequest"]
+ListTasksResult_class = CLASSES["ListTasksResult"]
+ListToolsRequest_class = CLASSES["ListToolsRequest"]
+ListToolsResultResponse_class = CLASSES["ListToolsResultResponse"]
+ListToolsResult_class = CLASSES["ListToolsResult"]
+LoggingMessageNotificationParams_class = CLASSES["LoggingMessageNotificationParams"]
+LoggingMessageNotification_class = CLASSES["LoggingMessageNotification"]
+MetaObject_class = CLASSES["MetaObject"]
+MethodNotFoundError_class = CLASSES["MethodNotFoundError"]
+MissingRequiredClientCapabilityErrorErrorData_class = CLASSES["MissingRequiredClientCapabilityErrorErrorData"]
+MissingRequiredClientCapabilityErrorError_class = CLASSES["MissingRequiredClientCapabilityErrorError"]
+MissingRequiredClientCapabilityError_class = CLASSES["MissingRequiredClientCapabilityError"]
+ModelHint_class = CLASSES["ModelHint"]
+ModelPreferences_class = CLASSES["ModelPreferences"]
+NotificationMetaObject_class = CLASSES["NotificationMetaObject"]
+NotificationParams_class = CLASSES["NotificationParams"]
+Notification_class = CLASSES["Notification"]
+NumberSchema_class = CLASSES["NumberSchema"]
+PaginatedRequestParams_class = CLASSES["PaginatedRequestParams"]
+PaginatedRequest_class = CLASSES["PaginatedRequest"]
+PaginatedResult_class = CLASSES["PaginatedResult"]
+ParseError_class = CLASSES["ParseError"]
+PingRequest_class = CLASSES["PingRequest"]
+ProgressNotificationParams_class = CLASSES["ProgressNotificationParams"]
+ProgressNotification_class = CLASSES["ProgressNotification"]
+PromptArgument_class = CLASSES["PromptArgument"]
+PromptListChangedNotification_class = CLASSES["PromptListChangedNotification"]
+PromptMessage_class = CLASSES["PromptMessage"]
+PromptReference_class = CLASSES["PromptReference"]
+Prompt_class = CLASSES["Prompt"]
+ReadResourceRequestParams_class = CLASSES["ReadResourceRequestParams"]
+ReadResourceRequest_class = CLASSES["ReadResourceRequest"]
+ReadResourceResultResponse_class = CLASSES["ReadResourceResultResponse"]
+ReadResourceResult_class = CLASSES["ReadResourceResult"]
+RelatedTaskMetadata_class = CLASSES["RelatedTaskMetadata"]
+RequestMetaObject_class = CLASSES["RequestMetaObject"]
+RequestParams_class = CLASSES["RequestParams"]
+Request_class = CLASSES["Request"]
+ResourceContents_class = CLASSES["ResourceContents"]
+ResourceLink_class = CLASSES["ResourceLink"]
+ResourceListChangedNotification_class = CLASSES["ResourceListChangedNotification"]
+ResourceRequestParams_class = CLASSES["ResourceRequestParams"]
+ResourceTemplateReference_class = CLASSES["ResourceTemplateReference"]
+ResourceTemplate_class = CLASSES["ResourceTemplate"]
+ResourceUpdatedNotificationParams_class = CLASSES["ResourceUpdatedNotificationParams"]
+ResourceUpdatedNotification_class = CLASSES["ResourceUpdatedNotification"]
+Resource_class = CLASSES["Resource"]
+ResultMetaObject_class = CLASSES["ResultMetaObject"]
+Result_class = CLASSES["Result"]
+Root_class = CLASSES["Root"]
+RootsListChangedNotification_class = CLASSES["RootsListChangedNotification"]
+SamplingMessage_class = CLASSES["SamplingMessage"]
+ServerCapabilitiesPrompts_class = CLASSES["ServerCapabilitiesPrompts"]
+ServerCapabilitiesResources_class = CLASSES["ServerCapabilitiesResources"]
+ServerCapabilitiesTasksRequestsTools_class = CLASSES["ServerCapabilitiesTasksRequestsTools"]
+ServerCapabilitiesTasksRequests_class = CLASSES["ServerCapabilitiesTasksRequests"]
+ServerCapabilitiesTasks_class = CLASSES["ServerCapabilitiesTasks"]
+ServerCapabilitiesTools_class = CLASSES["ServerCapabilitiesTools"]
+ServerCapabilities_class = CLASSES["ServerCapabilities"]
+SetLevelRequestParamsMeta_class = CLASSES["SetLevelRequestParamsMeta"]
+SetLevelRequestParams_class = CLASSES["SetLevelRequestParams"]
+SetLevelRequest_class = CLASSES["SetLevelRequest"]
+StringSchema_class = CLASSES["StringSchema"]
+SubscribeRequestParamsMeta_class = CLASSES["SubscribeRequestParamsMeta"]
+SubscribeRequestParams_class = CLASSES["SubscribeRequestParams"]
+SubscribeRequest_class = CLASSES["SubscribeRequest"]
+SubscriptionFilter_class = CLASSES["SubscriptionFilter"]
+SubscriptionsAcknowledgedNotificationParams_class = CLASSES["SubscriptionsAcknowledgedNotificationParams"]
+SubscriptionsAcknowledgedNotification_class = CLASSES["SubscriptionsAcknowledgedNotification"]
+SubscriptionsListenRequestParams_class = CLASSES["SubscriptionsListenRequestParams"]
+SubscriptionsListenRequest_class = CLASSES["SubscriptionsListenRequest"]
+SubscriptionsListenResultMetaObject_class = CLASSES["SubscriptionsListenResultMetaObject"]
+SubscriptionsListenResultResponse_class = CLASSES["SubscriptionsListenResultResponse"]
+SubscriptionsListenResult_class = CLASSES["SubscriptionsListenResult"]
+TaskAugmentedRequestParamsMeta_class = CLASSES["TaskAugmentedRequestParamsMeta"]
+TaskAugmentedRequestParams_class = CLASSES["TaskAugmentedRequestParams"]
+TaskMetadata_class = CLASSES["TaskMetadata"]
+TaskStatusNotificationParams_class = CLASSES["TaskStatusNotificationParams"]
+TaskStatusNotification_class = CLASSES["TaskStatusNotification"]
+Task_class = CLASSES["Task"]
+TextContent_class = CLASSES["TextContent"]
+TextResourceContents_class = CLASSES["TextResourceContents"]
+TitledMultiSelectEnumSchemaItemsAnyOfItem_class = CLASSES["TitledMultiSelectEnumSchemaItemsAnyOfItem"]
+TitledMultiSelectEnumSchemaItems_class = CLASSES["TitledMultiSelectEnumSchemaItems"]
+TitledMultiSelectEnumSchema_class = CLASSES["TitledMultiSelectEnumSchema"]
+TitledSingleSelectEnumSchemaOneOfItem_class = CLASSES["TitledSingleSelectEnumSchemaOneOfItem"]
+TitledSingleSelectEnumSchema_class = CLASSES["TitledSingleSelectEnumSchema"]
+ToolAnnotations_class = CLASSES["ToolAnnotations"]
+ToolChoice_class = CLASSES["ToolChoice"]
+ToolExecution_class = CLASSES["ToolExecution"]
+ToolInputSchema_class = CLASSES["ToolInputSchema"]
+ToolListChangedNotification_class = CLASSES["ToolListChangedNotification"]
+ToolOutputSchema_class = CLASSES["ToolOutputSchema"]
+ToolResultContent_class = CLASSES["ToolResultContent"]
+ToolUseContent_class = CLASSES["ToolUseContent"]
+Tool_class = CLASSES["Tool"]
+URLElicitationRequiredErrorErrorData_class = CLASSES["URLElicitationRequiredErrorErrorData"]
+URLElicitationRequiredErrorError_class = CLASSES["URLElicitationRequiredErrorError"]
+URLElicitationRequiredError_class = CLASSES["URLElicitationRequiredError"]
+UnsubscribeRequestParamsMeta_class = CLASSES["UnsubscribeRequestParamsMeta"]
+UnsubscribeRequestParams_class = CLASSES["UnsubscribeRequestParams"]
+UnsubscribeRequest_class = CLASSES["UnsubscribeRequest"]
+UnsupportedProtocolVersionErrorErrorData_class = CLASSES["UnsupportedProtocolVersionErrorErrorData"]
+UnsupportedProtocolVersionErrorError_class = CLASSES["UnsupportedProtocolVersionErrorError"]
+UnsupportedProtocolVersionError_class = CLASSES["UnsupportedProtocolVersionError"]
+UntitledMultiSelectEnumSchemaItems_class = CLASSES["UntitledMultiSelectEnumSchemaItems"]
+UntitledMultiSelectEnumSchema_class = CLASSES["UntitledMultiSelectEnumSchema"]
+UntitledSingleSelectEnumSchema_class = CLASSES["UntitledSingleSelectEnumSchema"]
+
 
 def encode_annotated(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Annotated":
-        model = as_generated(model, "Annotated", notes)
+    if type(model) is not Annotated_class.loaded:
+        model = as_generated(model, Annotated_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "annotations"
@@ -165,22 +372,22 @@ def encode_annotated(model: Any, notes: Notes) -> Any:
 
 
 def encode_annotations(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Annotations":
-        model = as_generated(model, "Annotations", notes)
+    if type(model) is not Annotations_class.loaded:
+        model = as_generated(model, Annotations_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "audience"
     try:
         value = fields["audience"]
         if value is not None:
-            data[key] = check_list_of_role(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_role(value, notes)
         key = "priority"
         value = fields["priority"]
         if value is not None:
             data[key] = (
                 value
                 if type(value) is int and value >= 0 and value <= 1 and abs(value) < LARGE_INTEGER
-                else check_model_preferences_cost_priority(check_json_value(value, notes), notes)
+                else encode_plain_model_preferences_cost_priority(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
@@ -190,30 +397,26 @@ def encode_annotations(model: Any, notes: Notes) -> Any:
 
 
 def encode_annotations_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Annotations":
-        model = as_generated(model, "Annotations", notes)
+    if type(model) is not Annotations_class.loaded:
+        model = as_generated(model, Annotations_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "audience"
     try:
         value = fields["audience"]
         if value is not None:
-            data[key] = check_list_of_role(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_role(value, notes)
         key = "lastModified"
         value = fields["last_modified"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "priority"
         value = fields["priority"]
         if value is not None:
             data[key] = (
                 value
                 if type(value) is int and value >= 0 and value <= 1 and abs(value) < LARGE_INTEGER
-                else check_model_preferences_cost_priority(check_json_value(value, notes), notes)
+                else encode_plain_model_preferences_cost_priority(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
@@ -223,8 +426,8 @@ def encode_annotations_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_audio_content(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "AudioContent":
-        model = as_generated(model, "AudioContent", notes)
+    if type(model) is not AudioContent_class.loaded:
+        model = as_generated(model, AudioContent_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "annotations"
@@ -234,26 +437,14 @@ def encode_audio_content(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations(value, notes)
         key = "data"
         value = fields["data"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "mimeType"
         value = fields["mime_type"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "audio"
-                else check_audio_content_type(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "audio" else encode_plain_audio_content_type(value, notes))
             if value is not None
             else "audio"
         )
@@ -265,41 +456,29 @@ def encode_audio_content(model: Any, notes: Notes) -> Any:
 
 
 def encode_audio_content_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "AudioContent":
-        model = as_generated(model, "AudioContent", notes)
+    if type(model) is not AudioContent_class.loaded:
+        model = as_generated(model, AudioContent_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "annotations"
         value = fields["annotations"]
         if value is not None:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         key = "data"
         value = fields["data"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "mimeType"
         value = fields["mime_type"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "audio"
-                else check_audio_content_type(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "audio" else encode_plain_audio_content_type(value, notes))
             if value is not None
             else "audio"
         )
@@ -311,26 +490,18 @@ def encode_audio_content_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_base_metadata(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "BaseMetadata":
-        model = as_generated(model, "BaseMetadata", notes)
+    if type(model) is not BaseMetadata_class.loaded:
+        model = as_generated(model, BaseMetadata_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "name"
     try:
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "BaseMetadata", key) from None
     if model.model_extra:
@@ -339,33 +510,21 @@ def encode_base_metadata(model: Any, notes: Notes) -> Any:
 
 
 def encode_blob_resource_contents(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "BlobResourceContents":
-        model = as_generated(model, "BlobResourceContents", notes)
+    if type(model) is not BlobResourceContents_class.loaded:
+        model = as_generated(model, BlobResourceContents_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "blob"
     try:
         value = fields["blob"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -374,37 +533,25 @@ def encode_blob_resource_contents(model: Any, notes: Notes) -> Any:
 
 
 def encode_blob_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "BlobResourceContents":
-        model = as_generated(model, "BlobResourceContents", notes)
+    if type(model) is not BlobResourceContents_class.loaded:
+        model = as_generated(model, BlobResourceContents_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "blob"
         value = fields["blob"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
     if model.model_extra:
@@ -413,39 +560,27 @@ def encode_blob_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_boolean_schema(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "BooleanSchema":
-        model = as_generated(model, "BooleanSchema", notes)
+    if type(model) is not BooleanSchema_class.loaded:
+        model = as_generated(model, BooleanSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "default"
     try:
         value = fields["default"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "boolean"
-                else check_boolean_schema_type(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "boolean" else encode_plain_boolean_schema_type(value, notes))
             if value is not None
             else "boolean"
         )
@@ -457,22 +592,22 @@ def encode_boolean_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_cacheable_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CacheableResult":
-        model = as_generated(model, "CacheableResult", notes)
+    if type(model) is not CacheableResult_class.loaded:
+        model = as_generated(model, CacheableResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "cacheScope"
         value = fields["cache_scope"]
         data[key] = (
             (
                 value
                 if type(value) is str and value in {"private", "public"}
-                else check_cacheable_result_cache_scope(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_cache_scope(value, notes)
             )
             if value is not None
             else "private"
@@ -483,7 +618,7 @@ def encode_cacheable_result(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -494,7 +629,7 @@ def encode_cacheable_result(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is int and value >= 0 and abs(value) < LARGE_INTEGER
-                else check_cacheable_result_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_ttl_ms(value, notes)
             )
             if value is not None
             else check_cacheable_result_ttl_ms(0, notes)
@@ -507,8 +642,8 @@ def encode_cacheable_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CallToolRequest":
-        model = as_generated(model, "CallToolRequest", notes)
+    if type(model) is not CallToolRequest_class.loaded:
+        model = as_generated(model, CallToolRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -518,7 +653,7 @@ def encode_call_tool_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "tools/call"
-                else check_call_tool_request_method(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_method(value, notes)
             )
             if value is not None
             else "tools/call"
@@ -540,8 +675,8 @@ def encode_call_tool_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CallToolRequest":
-        model = as_generated(model, "CallToolRequest", notes)
+    if type(model) is not CallToolRequest_class.loaded:
+        model = as_generated(model, CallToolRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -549,9 +684,8 @@ def encode_call_tool_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -559,7 +693,7 @@ def encode_call_tool_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -570,7 +704,7 @@ def encode_call_tool_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "tools/call"
-                else check_call_tool_request_method(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_method(value, notes)
             )
             if value is not None
             else "tools/call"
@@ -586,22 +720,18 @@ def encode_call_tool_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CallToolRequestParams":
-        model = as_generated(model, "CallToolRequestParams", notes)
+    if type(model) is not CallToolRequestParams_class.loaded:
+        model = as_generated(model, CallToolRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "arguments"
     try:
         value = fields["arguments"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     if (
@@ -624,26 +754,22 @@ def encode_call_tool_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CallToolRequestParams":
-        model = as_generated(model, "CallToolRequestParams", notes)
+    if type(model) is not CallToolRequestParams_class.loaded:
+        model = as_generated(model, CallToolRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_request_params_meta(value, notes)
         key = "arguments"
         value = fields["arguments"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     if (
@@ -664,26 +790,22 @@ def encode_call_tool_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CallToolRequestParams":
-        model = as_generated(model, "CallToolRequestParams", notes)
+    if type(model) is not CallToolRequestParams_class.loaded:
+        model = as_generated(model, CallToolRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_request_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_request_meta_object(value, notes)
         key = "arguments"
         value = fields["arguments"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "task"
         value = fields["task"]
         if value is not None:
@@ -703,8 +825,8 @@ def encode_call_tool_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
 
 
 def encode_call_tool_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CallToolRequestParams":
-        model = as_generated(model, "CallToolRequestParams", notes)
+    if type(model) is not CallToolRequestParams_class.loaded:
+        model = as_generated(model, CallToolRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
@@ -724,26 +846,18 @@ def encode_call_tool_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
         key = "arguments"
         value = fields["arguments"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "inputResponses"
         value = fields["input_responses"]
         if value is not None:
             data[key] = encode_input_responses(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "requestState"
         value = fields["request_state"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     if model.model_extra or fields.get("task") is not None:
@@ -752,8 +866,8 @@ def encode_call_tool_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
 
 
 def encode_call_tool_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CallToolRequest":
-        model = as_generated(model, "CallToolRequest", notes)
+    if type(model) is not CallToolRequest_class.loaded:
+        model = as_generated(model, CallToolRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -761,9 +875,8 @@ def encode_call_tool_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -771,7 +884,7 @@ def encode_call_tool_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -782,7 +895,7 @@ def encode_call_tool_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "tools/call"
-                else check_call_tool_request_method(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_method(value, notes)
             )
             if value is not None
             else "tools/call"
@@ -798,8 +911,8 @@ def encode_call_tool_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CallToolRequest":
-        model = as_generated(model, "CallToolRequest", notes)
+    if type(model) is not CallToolRequest_class.loaded:
+        model = as_generated(model, CallToolRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -807,9 +920,8 @@ def encode_call_tool_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -817,7 +929,7 @@ def encode_call_tool_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -828,7 +940,7 @@ def encode_call_tool_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "tools/call"
-                else check_call_tool_request_method(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_method(value, notes)
             )
             if value is not None
             else "tools/call"
@@ -844,8 +956,8 @@ def encode_call_tool_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CallToolResult":
-        model = as_generated(model, "CallToolResult", notes)
+    if type(model) is not CallToolResult_class.loaded:
+        model = as_generated(model, CallToolResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -856,14 +968,14 @@ def encode_call_tool_result(model: Any, notes: Notes) -> Any:
     try:
         value = fields.get("meta")
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "content"
         value = fields.get("content")
         data[key] = encode_call_tool_result_content(value, notes)
         key = "isError"
         value = fields.get("is_error")
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
     if model.model_extra or "result_type" in model.model_fields_set or "structured_content" in model.model_fields_set:
@@ -898,8 +1010,8 @@ def encode_call_tool_result_content_v2025_03_26(value: Any, notes: Notes) -> Any
 
 
 def encode_call_tool_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CallToolResultResponse":
-        model = as_generated(model, "CallToolResultResponse", notes)
+    if type(model) is not CallToolResultResponse_class.loaded:
+        model = as_generated(model, CallToolResultResponse_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -907,9 +1019,8 @@ def encode_call_tool_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -917,7 +1028,7 @@ def encode_call_tool_result_response(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -942,8 +1053,8 @@ def encode_call_tool_result_response_result(value: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CallToolResult":
-        model = as_generated(model, "CallToolResult", notes)
+    if type(model) is not CallToolResult_class.loaded:
+        model = as_generated(model, CallToolResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -954,14 +1065,14 @@ def encode_call_tool_result_v2025_03_26(model: Any, notes: Notes) -> Any:
     try:
         value = fields.get("meta")
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "content"
         value = fields.get("content")
         data[key] = encode_call_tool_result_content_v2025_03_26(value, notes)
         key = "isError"
         value = fields.get("is_error")
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
     if model.model_extra or "result_type" in model.model_fields_set or "structured_content" in model.model_fields_set:
@@ -970,8 +1081,8 @@ def encode_call_tool_result_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CallToolResult":
-        model = as_generated(model, "CallToolResult", notes)
+    if type(model) is not CallToolResult_class.loaded:
+        model = as_generated(model, CallToolResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if "structured_content" in model.model_fields_set:
@@ -980,18 +1091,18 @@ def encode_call_tool_result_v2025_06_18(model: Any, notes: Notes) -> Any:
     try:
         value = fields.get("meta")
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "content"
         value = fields.get("content")
         data[key] = encode_list_of_content_block(value, notes)
         key = "isError"
         value = fields.get("is_error")
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
         key = "structuredContent"
         value = fields.get("structured_content")
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         elif "structured_content" in model.model_fields_set and "structured_content" in fields:
             note_null(model, key, notes)
     except (Fault, KeyError) as error:
@@ -1002,8 +1113,8 @@ def encode_call_tool_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CallToolResult":
-        model = as_generated(model, "CallToolResult", notes)
+    if type(model) is not CallToolResult_class.loaded:
+        model = as_generated(model, CallToolResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if "structured_content" in model.model_fields_set:
@@ -1012,18 +1123,18 @@ def encode_call_tool_result_v2025_11_25(model: Any, notes: Notes) -> Any:
     try:
         value = fields.get("meta")
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "content"
         value = fields.get("content")
         data[key] = encode_list_of_content_block_v2025_11_25(value, notes)
         key = "isError"
         value = fields.get("is_error")
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
         key = "structuredContent"
         value = fields.get("structured_content")
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         elif "structured_content" in model.model_fields_set and "structured_content" in fields:
             note_null(model, key, notes)
     except (Fault, KeyError) as error:
@@ -1034,29 +1145,29 @@ def encode_call_tool_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CallToolResult":
-        model = as_generated(model, "CallToolResult", notes)
+    if type(model) is not CallToolResult_class.loaded:
+        model = as_generated(model, CallToolResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "content"
         value = fields["content"]
         data[key] = encode_list_of_content_block_v2025_11_25(value, notes)
         key = "isError"
         value = fields["is_error"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -1073,8 +1184,8 @@ def encode_call_tool_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancel_task_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CancelTaskRequest":
-        model = as_generated(model, "CancelTaskRequest", notes)
+    if type(model) is not CancelTaskRequest_class.loaded:
+        model = as_generated(model, CancelTaskRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -1082,9 +1193,8 @@ def encode_cancel_task_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -1092,7 +1202,7 @@ def encode_cancel_task_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -1103,7 +1213,7 @@ def encode_cancel_task_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "tasks/cancel"
-                else check_cancel_task_request_method(check_json_value(value, notes), notes)
+                else encode_plain_cancel_task_request_method(value, notes)
             )
             if value is not None
             else "tasks/cancel"
@@ -1119,18 +1229,14 @@ def encode_cancel_task_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancel_task_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CancelTaskRequestParams":
-        model = as_generated(model, "CancelTaskRequestParams", notes)
+    if type(model) is not CancelTaskRequestParams_class.loaded:
+        model = as_generated(model, CancelTaskRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "taskId"
     try:
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskRequestParams", key) from None
     if model.model_extra:
@@ -1139,66 +1245,48 @@ def encode_cancel_task_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancel_task_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CancelTaskResult":
-        model = as_generated(model, "CancelTaskResult", notes)
+    if type(model) is not CancelTaskResult_class.loaded:
+        model = as_generated(model, CancelTaskResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollInterval"
         value = fields["poll_interval"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "status"
         value = fields["status"]
         data[key] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
-            else check_task_status(check_json_value(value, notes), notes)
+            else encode_plain_task_status(value, notes)
         )
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttl"
         value = fields["ttl"]
         data[key] = (
             (
                 value
                 if (type(value) is int and abs(value) < LARGE_INTEGER) or value is None
-                else check_task_ttl(check_json_value(value, notes), notes)
+                else encode_plain_task_ttl(value, notes)
             )
             if value is not None or "ttl" in model.model_fields_set
             else raise_missing_key()
@@ -1211,8 +1299,8 @@ def encode_cancel_task_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CancelledNotification":
-        model = as_generated(model, "CancelledNotification", notes)
+    if type(model) is not CancelledNotification_class.loaded:
+        model = as_generated(model, CancelledNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -1222,7 +1310,7 @@ def encode_cancelled_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/cancelled"
-                else check_cancelled_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_cancelled_notification_method(value, notes)
             )
             if value is not None
             else "notifications/cancelled"
@@ -1240,8 +1328,8 @@ def encode_cancelled_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CancelledNotification":
-        model = as_generated(model, "CancelledNotification", notes)
+    if type(model) is not CancelledNotification_class.loaded:
+        model = as_generated(model, CancelledNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -1251,7 +1339,7 @@ def encode_cancelled_notification_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -1262,7 +1350,7 @@ def encode_cancelled_notification_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/cancelled"
-                else check_cancelled_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_cancelled_notification_method(value, notes)
             )
             if value is not None
             else "notifications/cancelled"
@@ -1278,27 +1366,23 @@ def encode_cancelled_notification_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CancelledNotificationParams":
-        model = as_generated(model, "CancelledNotificationParams", notes)
+    if type(model) is not CancelledNotificationParams_class.loaded:
+        model = as_generated(model, CancelledNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "reason"
     try:
         value = fields["reason"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "requestId"
         value = fields["request_id"]
         data[key] = (
             (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
             if value is not None
             else raise_missing_key()
@@ -1311,31 +1395,27 @@ def encode_cancelled_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CancelledNotificationParams":
-        model = as_generated(model, "CancelledNotificationParams", notes)
+    if type(model) is not CancelledNotificationParams_class.loaded:
+        model = as_generated(model, CancelledNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "reason"
         value = fields["reason"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "requestId"
         value = fields["request_id"]
         data[key] = (
             (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
             if value is not None
             else raise_missing_key()
@@ -1348,31 +1428,27 @@ def encode_cancelled_notification_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CancelledNotificationParams":
-        model = as_generated(model, "CancelledNotificationParams", notes)
+    if type(model) is not CancelledNotificationParams_class.loaded:
+        model = as_generated(model, CancelledNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "reason"
         value = fields["reason"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "requestId"
         value = fields["request_id"]
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
@@ -1382,31 +1458,27 @@ def encode_cancelled_notification_params_v2025_11_25(model: Any, notes: Notes) -
 
 
 def encode_cancelled_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CancelledNotificationParams":
-        model = as_generated(model, "CancelledNotificationParams", notes)
+    if type(model) is not CancelledNotificationParams_class.loaded:
+        model = as_generated(model, CancelledNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_notification_meta_object(value, notes)
         key = "reason"
         value = fields["reason"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "requestId"
         value = fields["request_id"]
         data[key] = (
             (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
             if value is not None
             else raise_missing_key()
@@ -1419,8 +1491,8 @@ def encode_cancelled_notification_params_v2026_07_28(model: Any, notes: Notes) -
 
 
 def encode_cancelled_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CancelledNotification":
-        model = as_generated(model, "CancelledNotification", notes)
+    if type(model) is not CancelledNotification_class.loaded:
+        model = as_generated(model, CancelledNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -1430,7 +1502,7 @@ def encode_cancelled_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -1441,7 +1513,7 @@ def encode_cancelled_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/cancelled"
-                else check_cancelled_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_cancelled_notification_method(value, notes)
             )
             if value is not None
             else "notifications/cancelled"
@@ -1457,8 +1529,8 @@ def encode_cancelled_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CancelledNotification":
-        model = as_generated(model, "CancelledNotification", notes)
+    if type(model) is not CancelledNotification_class.loaded:
+        model = as_generated(model, CancelledNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -1468,7 +1540,7 @@ def encode_cancelled_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -1479,7 +1551,7 @@ def encode_cancelled_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/cancelled"
-                else check_cancelled_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_cancelled_notification_method(value, notes)
             )
             if value is not None
             else "notifications/cancelled"
@@ -1495,15 +1567,15 @@ def encode_cancelled_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ClientCapabilities":
-        model = as_generated(model, "ClientCapabilities", notes)
+    if type(model) is not ClientCapabilities_class.loaded:
+        model = as_generated(model, ClientCapabilities_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "experimental"
     try:
         value = fields["experimental"]
         if value is not None:
-            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_map_of_object(value, notes)
         key = "roots"
         value = fields["roots"]
         if value is not None:
@@ -1527,7 +1599,7 @@ def encode_client_capabilities(model: Any, notes: Notes) -> Any:
             notes,
             never_foreign={
                 "elicitation": encode_client_capabilities_elicitation,
-                "extensions": encode_plain_map_of_json_object,
+                "extensions": encode_plain_map_of_object,
                 "tasks": encode_client_capabilities_tasks,
             },
         )
@@ -1535,8 +1607,8 @@ def encode_client_capabilities(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_elicitation(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesElicitation":
-        model = as_generated(model, "ClientCapabilitiesElicitation", notes)
+    if type(model) is not ClientCapabilitiesElicitation_class.loaded:
+        model = as_generated(model, ClientCapabilitiesElicitation_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.model_extra or fields.get("form") is not None or fields.get("url") is not None:
@@ -1547,8 +1619,8 @@ def encode_client_capabilities_elicitation(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_elicitation_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesElicitation":
-        model = as_generated(model, "ClientCapabilitiesElicitation", notes)
+    if type(model) is not ClientCapabilitiesElicitation_class.loaded:
+        model = as_generated(model, ClientCapabilitiesElicitation_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "form"
@@ -1568,15 +1640,15 @@ def encode_client_capabilities_elicitation_v2025_11_25(model: Any, notes: Notes)
 
 
 def encode_client_capabilities_roots(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesRoots":
-        model = as_generated(model, "ClientCapabilitiesRoots", notes)
+    if type(model) is not ClientCapabilitiesRoots_class.loaded:
+        model = as_generated(model, ClientCapabilitiesRoots_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "listChanged"
     try:
         value = fields["list_changed"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesRoots", key) from None
     if model.model_extra:
@@ -1585,8 +1657,8 @@ def encode_client_capabilities_roots(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_roots_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesRoots":
-        model = as_generated(model, "ClientCapabilitiesRoots", notes)
+    if type(model) is not ClientCapabilitiesRoots_class.loaded:
+        model = as_generated(model, ClientCapabilitiesRoots_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.model_extra or fields.get("list_changed") is not None:
@@ -1595,8 +1667,8 @@ def encode_client_capabilities_roots_v2026_07_28(model: Any, notes: Notes) -> An
 
 
 def encode_client_capabilities_sampling(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesSampling":
-        model = as_generated(model, "ClientCapabilitiesSampling", notes)
+    if type(model) is not ClientCapabilitiesSampling_class.loaded:
+        model = as_generated(model, ClientCapabilitiesSampling_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.model_extra or fields.get("context") is not None or fields.get("tools") is not None:
@@ -1607,8 +1679,8 @@ def encode_client_capabilities_sampling(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_sampling_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesSampling":
-        model = as_generated(model, "ClientCapabilitiesSampling", notes)
+    if type(model) is not ClientCapabilitiesSampling_class.loaded:
+        model = as_generated(model, ClientCapabilitiesSampling_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "context"
@@ -1628,8 +1700,8 @@ def encode_client_capabilities_sampling_v2025_11_25(model: Any, notes: Notes) ->
 
 
 def encode_client_capabilities_tasks(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesTasks":
-        model = as_generated(model, "ClientCapabilitiesTasks", notes)
+    if type(model) is not ClientCapabilitiesTasks_class.loaded:
+        model = as_generated(model, ClientCapabilitiesTasks_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "cancel"
@@ -1653,8 +1725,8 @@ def encode_client_capabilities_tasks(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_tasks_requests(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesTasksRequests":
-        model = as_generated(model, "ClientCapabilitiesTasksRequests", notes)
+    if type(model) is not ClientCapabilitiesTasksRequests_class.loaded:
+        model = as_generated(model, ClientCapabilitiesTasksRequests_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "elicitation"
@@ -1674,8 +1746,8 @@ def encode_client_capabilities_tasks_requests(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_tasks_requests_elicitation(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesTasksRequestsElicitation":
-        model = as_generated(model, "ClientCapabilitiesTasksRequestsElicitation", notes)
+    if type(model) is not ClientCapabilitiesTasksRequestsElicitation_class.loaded:
+        model = as_generated(model, ClientCapabilitiesTasksRequestsElicitation_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "create"
@@ -1691,8 +1763,8 @@ def encode_client_capabilities_tasks_requests_elicitation(model: Any, notes: Not
 
 
 def encode_client_capabilities_tasks_requests_sampling(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesTasksRequestsSampling":
-        model = as_generated(model, "ClientCapabilitiesTasksRequestsSampling", notes)
+    if type(model) is not ClientCapabilitiesTasksRequestsSampling_class.loaded:
+        model = as_generated(model, ClientCapabilitiesTasksRequestsSampling_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "createMessage"
@@ -1708,8 +1780,8 @@ def encode_client_capabilities_tasks_requests_sampling(model: Any, notes: Notes)
 
 
 def encode_client_capabilities_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ClientCapabilities":
-        model = as_generated(model, "ClientCapabilities", notes)
+    if type(model) is not ClientCapabilities_class.loaded:
+        model = as_generated(model, ClientCapabilities_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "elicitation"
@@ -1720,7 +1792,7 @@ def encode_client_capabilities_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "experimental"
         value = fields["experimental"]
         if value is not None:
-            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_map_of_object(value, notes)
         key = "roots"
         value = fields["roots"]
         if value is not None:
@@ -1737,14 +1809,14 @@ def encode_client_capabilities_v2025_06_18(model: Any, notes: Notes) -> Any:
             fields,
             data,
             notes,
-            never_foreign={"extensions": encode_plain_map_of_json_object, "tasks": encode_client_capabilities_tasks},
+            never_foreign={"extensions": encode_plain_map_of_object, "tasks": encode_client_capabilities_tasks},
         )
     return data
 
 
 def encode_client_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ClientCapabilities":
-        model = as_generated(model, "ClientCapabilities", notes)
+    if type(model) is not ClientCapabilities_class.loaded:
+        model = as_generated(model, ClientCapabilities_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "elicitation"
@@ -1755,7 +1827,7 @@ def encode_client_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "experimental"
         value = fields["experimental"]
         if value is not None:
-            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_map_of_object(value, notes)
         key = "roots"
         value = fields["roots"]
         if value is not None:
@@ -1771,13 +1843,13 @@ def encode_client_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     if model.model_extra or fields.get("extensions") is not None:
-        write_other_keys(model, fields, data, notes, never_foreign={"extensions": encode_plain_map_of_json_object})
+        write_other_keys(model, fields, data, notes, never_foreign={"extensions": encode_plain_map_of_object})
     return data
 
 
 def encode_client_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ClientCapabilities":
-        model = as_generated(model, "ClientCapabilities", notes)
+    if type(model) is not ClientCapabilities_class.loaded:
+        model = as_generated(model, ClientCapabilities_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "elicitation"
@@ -1788,11 +1860,11 @@ def encode_client_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "experimental"
         value = fields["experimental"]
         if value is not None:
-            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_map_of_object(value, notes)
         key = "extensions"
         value = fields["extensions"]
         if value is not None:
-            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_map_of_object(value, notes)
         key = "roots"
         value = fields["roots"]
         if value is not None:
@@ -2051,8 +2123,8 @@ def encode_client_result_v2025_11_25(value: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteRequest":
-        model = as_generated(model, "CompleteRequest", notes)
+    if type(model) is not CompleteRequest_class.loaded:
+        model = as_generated(model, CompleteRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -2062,7 +2134,7 @@ def encode_complete_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "completion/complete"
-                else check_complete_request_method(check_json_value(value, notes), notes)
+                else encode_plain_complete_request_method(value, notes)
             )
             if value is not None
             else "completion/complete"
@@ -2084,8 +2156,8 @@ def encode_complete_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteRequest":
-        model = as_generated(model, "CompleteRequest", notes)
+    if type(model) is not CompleteRequest_class.loaded:
+        model = as_generated(model, CompleteRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -2093,9 +2165,8 @@ def encode_complete_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -2103,7 +2174,7 @@ def encode_complete_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -2114,7 +2185,7 @@ def encode_complete_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "completion/complete"
-                else check_complete_request_method(check_json_value(value, notes), notes)
+                else encode_plain_complete_request_method(value, notes)
             )
             if value is not None
             else "completion/complete"
@@ -2130,8 +2201,8 @@ def encode_complete_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteRequest":
-        model = as_generated(model, "CompleteRequest", notes)
+    if type(model) is not CompleteRequest_class.loaded:
+        model = as_generated(model, CompleteRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -2139,9 +2210,8 @@ def encode_complete_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -2149,7 +2219,7 @@ def encode_complete_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -2160,7 +2230,7 @@ def encode_complete_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "completion/complete"
-                else check_complete_request_method(check_json_value(value, notes), notes)
+                else encode_plain_complete_request_method(value, notes)
             )
             if value is not None
             else "completion/complete"
@@ -2176,8 +2246,8 @@ def encode_complete_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteRequestParams":
-        model = as_generated(model, "CompleteRequestParams", notes)
+    if type(model) is not CompleteRequestParams_class.loaded:
+        model = as_generated(model, CompleteRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "argument"
@@ -2202,25 +2272,17 @@ def encode_complete_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_argument(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteRequestParamsArgument":
-        model = as_generated(model, "CompleteRequestParamsArgument", notes)
+    if type(model) is not CompleteRequestParamsArgument_class.loaded:
+        model = as_generated(model, CompleteRequestParamsArgument_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "name"
     try:
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "value"
         value = fields["value"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsArgument", key) from None
     if model.model_extra:
@@ -2229,15 +2291,15 @@ def encode_complete_request_params_argument(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_context(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteRequestParamsContext":
-        model = as_generated(model, "CompleteRequestParamsContext", notes)
+    if type(model) is not CompleteRequestParamsContext_class.loaded:
+        model = as_generated(model, CompleteRequestParamsContext_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "arguments"
     try:
         value = fields["arguments"]
         if value is not None:
-            data[key] = check_map_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_map_of_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsContext", key) from None
     if model.model_extra:
@@ -2246,15 +2308,15 @@ def encode_complete_request_params_context(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteRequestParams":
-        model = as_generated(model, "CompleteRequestParams", notes)
+    if type(model) is not CompleteRequestParams_class.loaded:
+        model = as_generated(model, CompleteRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_request_params_meta(value, notes)
         key = "argument"
         value = fields["argument"]
         data[key] = encode_complete_request_params_argument(value, notes)
@@ -2269,15 +2331,15 @@ def encode_complete_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteRequestParams":
-        model = as_generated(model, "CompleteRequestParams", notes)
+    if type(model) is not CompleteRequestParams_class.loaded:
+        model = as_generated(model, CompleteRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_request_params_meta(value, notes)
         key = "argument"
         value = fields["argument"]
         data[key] = encode_complete_request_params_argument(value, notes)
@@ -2314,8 +2376,8 @@ def encode_complete_request_params_ref_v2025_06_18(value: Any, notes: Notes) -> 
 
 
 def encode_complete_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteRequestParams":
-        model = as_generated(model, "CompleteRequestParams", notes)
+    if type(model) is not CompleteRequestParams_class.loaded:
+        model = as_generated(model, CompleteRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "argument"
@@ -2337,15 +2399,15 @@ def encode_complete_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteRequestParams":
-        model = as_generated(model, "CompleteRequestParams", notes)
+    if type(model) is not CompleteRequestParams_class.loaded:
+        model = as_generated(model, CompleteRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_request_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_request_meta_object(value, notes)
         key = "argument"
         value = fields["argument"]
         data[key] = encode_complete_request_params_argument(value, notes)
@@ -2364,8 +2426,8 @@ def encode_complete_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteRequestParams":
-        model = as_generated(model, "CompleteRequestParams", notes)
+    if type(model) is not CompleteRequestParams_class.loaded:
+        model = as_generated(model, CompleteRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
@@ -2400,8 +2462,8 @@ def encode_complete_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteRequest":
-        model = as_generated(model, "CompleteRequest", notes)
+    if type(model) is not CompleteRequest_class.loaded:
+        model = as_generated(model, CompleteRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -2411,7 +2473,7 @@ def encode_complete_request_v2025_06_18(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "completion/complete"
-                else check_complete_request_method(check_json_value(value, notes), notes)
+                else encode_plain_complete_request_method(value, notes)
             )
             if value is not None
             else "completion/complete"
@@ -2433,8 +2495,8 @@ def encode_complete_request_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteRequest":
-        model = as_generated(model, "CompleteRequest", notes)
+    if type(model) is not CompleteRequest_class.loaded:
+        model = as_generated(model, CompleteRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -2442,9 +2504,8 @@ def encode_complete_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -2452,7 +2513,7 @@ def encode_complete_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -2463,7 +2524,7 @@ def encode_complete_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "completion/complete"
-                else check_complete_request_method(check_json_value(value, notes), notes)
+                else encode_plain_complete_request_method(value, notes)
             )
             if value is not None
             else "completion/complete"
@@ -2479,8 +2540,8 @@ def encode_complete_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteRequest":
-        model = as_generated(model, "CompleteRequest", notes)
+    if type(model) is not CompleteRequest_class.loaded:
+        model = as_generated(model, CompleteRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -2488,9 +2549,8 @@ def encode_complete_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -2498,7 +2558,7 @@ def encode_complete_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -2509,7 +2569,7 @@ def encode_complete_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "completion/complete"
-                else check_complete_request_method(check_json_value(value, notes), notes)
+                else encode_plain_complete_request_method(value, notes)
             )
             if value is not None
             else "completion/complete"
@@ -2525,15 +2585,15 @@ def encode_complete_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteResult":
-        model = as_generated(model, "CompleteResult", notes)
+    if type(model) is not CompleteResult_class.loaded:
+        model = as_generated(model, CompleteResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "completion"
         value = fields["completion"]
         data[key] = encode_complete_result_completion(value, notes)
@@ -2545,26 +2605,24 @@ def encode_complete_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_result_completion(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteResultCompletion":
-        model = as_generated(model, "CompleteResultCompletion", notes)
+    if type(model) is not CompleteResultCompletion_class.loaded:
+        model = as_generated(model, CompleteResultCompletion_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "hasMore"
     try:
         value = fields["has_more"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
         key = "total"
         value = fields["total"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "values"
         value = fields["values"]
-        data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        data[key] = encode_plain_list_of_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
     if model.model_extra:
@@ -2573,26 +2631,24 @@ def encode_complete_result_completion(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_result_completion_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteResultCompletion":
-        model = as_generated(model, "CompleteResultCompletion", notes)
+    if type(model) is not CompleteResultCompletion_class.loaded:
+        model = as_generated(model, CompleteResultCompletion_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "hasMore"
     try:
         value = fields["has_more"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
         key = "total"
         value = fields["total"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "values"
         value = fields["values"]
-        data[key] = check_complete_result_completion_values(check_json_value(value, notes), notes)
+        data[key] = encode_plain_complete_result_completion_values(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
     if model.model_extra:
@@ -2601,8 +2657,8 @@ def encode_complete_result_completion_v2026_07_28(model: Any, notes: Notes) -> A
 
 
 def encode_complete_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteResultResponse":
-        model = as_generated(model, "CompleteResultResponse", notes)
+    if type(model) is not CompleteResultResponse_class.loaded:
+        model = as_generated(model, CompleteResultResponse_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -2610,9 +2666,8 @@ def encode_complete_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -2620,7 +2675,7 @@ def encode_complete_result_response(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -2636,15 +2691,15 @@ def encode_complete_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CompleteResult":
-        model = as_generated(model, "CompleteResult", notes)
+    if type(model) is not CompleteResult_class.loaded:
+        model = as_generated(model, CompleteResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "completion"
         value = fields["completion"]
         data[key] = encode_complete_result_completion_v2026_07_28(value, notes)
@@ -2654,7 +2709,7 @@ def encode_complete_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -2697,8 +2752,8 @@ def encode_content_block_v2025_11_25(value: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequest":
-        model = as_generated(model, "CreateMessageRequest", notes)
+    if type(model) is not CreateMessageRequest_class.loaded:
+        model = as_generated(model, CreateMessageRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -2708,7 +2763,7 @@ def encode_create_message_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "sampling/createMessage"
-                else check_create_message_request_method(check_json_value(value, notes), notes)
+                else encode_plain_create_message_request_method(value, notes)
             )
             if value is not None
             else "sampling/createMessage"
@@ -2730,8 +2785,8 @@ def encode_create_message_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequest":
-        model = as_generated(model, "CreateMessageRequest", notes)
+    if type(model) is not CreateMessageRequest_class.loaded:
+        model = as_generated(model, CreateMessageRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -2740,9 +2795,9 @@ def encode_create_message_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
             if value is not None
             else raise_missing_key()
@@ -2753,7 +2808,7 @@ def encode_create_message_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -2764,7 +2819,7 @@ def encode_create_message_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "sampling/createMessage"
-                else check_create_message_request_method(check_json_value(value, notes), notes)
+                else encode_plain_create_message_request_method(value, notes)
             )
             if value is not None
             else "sampling/createMessage"
@@ -2780,8 +2835,8 @@ def encode_create_message_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_frame_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequest":
-        model = as_generated(model, "CreateMessageRequest", notes)
+    if type(model) is not CreateMessageRequest_class.loaded:
+        model = as_generated(model, CreateMessageRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -2790,9 +2845,9 @@ def encode_create_message_request_frame_v2025_03_26(model: Any, notes: Notes) ->
         data[key] = (
             (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
             if value is not None
             else raise_missing_key()
@@ -2803,7 +2858,7 @@ def encode_create_message_request_frame_v2025_03_26(model: Any, notes: Notes) ->
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -2814,7 +2869,7 @@ def encode_create_message_request_frame_v2025_03_26(model: Any, notes: Notes) ->
             (
                 value
                 if type(value) is str and value == "sampling/createMessage"
-                else check_create_message_request_method(check_json_value(value, notes), notes)
+                else encode_plain_create_message_request_method(value, notes)
             )
             if value is not None
             else "sampling/createMessage"
@@ -2830,8 +2885,8 @@ def encode_create_message_request_frame_v2025_03_26(model: Any, notes: Notes) ->
 
 
 def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequest":
-        model = as_generated(model, "CreateMessageRequest", notes)
+    if type(model) is not CreateMessageRequest_class.loaded:
+        model = as_generated(model, CreateMessageRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -2840,9 +2895,9 @@ def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) ->
         data[key] = (
             (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
             if value is not None
             else raise_missing_key()
@@ -2853,7 +2908,7 @@ def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) ->
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -2864,7 +2919,7 @@ def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) ->
             (
                 value
                 if type(value) is str and value == "sampling/createMessage"
-                else check_create_message_request_method(check_json_value(value, notes), notes)
+                else encode_plain_create_message_request_method(value, notes)
             )
             if value is not None
             else "sampling/createMessage"
@@ -2880,8 +2935,8 @@ def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) ->
 
 
 def encode_create_message_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParams":
-        model = as_generated(model, "CreateMessageRequestParams", notes)
+    if type(model) is not CreateMessageRequestParams_class.loaded:
+        model = as_generated(model, CreateMessageRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "includeContext"
@@ -2891,22 +2946,18 @@ def encode_create_message_request_params(model: Any, notes: Notes) -> Any:
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else check_create_message_request_params_include_context(check_json_value(value, notes), notes)
+                else encode_plain_create_message_request_params_include_context(value, notes)
             )
         key = "maxTokens"
         value = fields["max_tokens"]
-        data[key] = (
-            value
-            if type(value) is int and abs(value) < LARGE_INTEGER
-            else check_integer(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_sampling_message(value, notes)
         key = "metadata"
         value = fields["metadata"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "modelPreferences"
         value = fields["model_preferences"]
         if value is not None:
@@ -2914,22 +2965,16 @@ def encode_create_message_request_params(model: Any, notes: Notes) -> Any:
         key = "stopSequences"
         value = fields["stop_sequences"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "systemPrompt"
         value = fields["system_prompt"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "temperature"
         value = fields["temperature"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
@@ -2953,37 +2998,33 @@ def encode_create_message_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParams":
-        model = as_generated(model, "CreateMessageRequestParams", notes)
+    if type(model) is not CreateMessageRequestParams_class.loaded:
+        model = as_generated(model, CreateMessageRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_request_params_meta(value, notes)
         key = "includeContext"
         value = fields["include_context"]
         if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else check_create_message_request_params_include_context(check_json_value(value, notes), notes)
+                else encode_plain_create_message_request_params_include_context(value, notes)
             )
         key = "maxTokens"
         value = fields["max_tokens"]
-        data[key] = (
-            value
-            if type(value) is int and abs(value) < LARGE_INTEGER
-            else check_integer(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_sampling_message(value, notes)
         key = "metadata"
         value = fields["metadata"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "modelPreferences"
         value = fields["model_preferences"]
         if value is not None:
@@ -2991,22 +3032,16 @@ def encode_create_message_request_params_frame(model: Any, notes: Notes) -> Any:
         key = "stopSequences"
         value = fields["stop_sequences"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "systemPrompt"
         value = fields["system_prompt"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "temperature"
         value = fields["temperature"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
@@ -3023,37 +3058,33 @@ def encode_create_message_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_params_frame_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParams":
-        model = as_generated(model, "CreateMessageRequestParams", notes)
+    if type(model) is not CreateMessageRequestParams_class.loaded:
+        model = as_generated(model, CreateMessageRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_request_params_meta(value, notes)
         key = "includeContext"
         value = fields["include_context"]
         if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else check_create_message_request_params_include_context(check_json_value(value, notes), notes)
+                else encode_plain_create_message_request_params_include_context(value, notes)
             )
         key = "maxTokens"
         value = fields["max_tokens"]
-        data[key] = (
-            value
-            if type(value) is int and abs(value) < LARGE_INTEGER
-            else check_integer(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2025_03_26(value, notes)
         key = "metadata"
         value = fields["metadata"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "modelPreferences"
         value = fields["model_preferences"]
         if value is not None:
@@ -3061,22 +3092,16 @@ def encode_create_message_request_params_frame_v2025_03_26(model: Any, notes: No
         key = "stopSequences"
         value = fields["stop_sequences"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "systemPrompt"
         value = fields["system_prompt"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "temperature"
         value = fields["temperature"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
@@ -3093,37 +3118,33 @@ def encode_create_message_request_params_frame_v2025_03_26(model: Any, notes: No
 
 
 def encode_create_message_request_params_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParams":
-        model = as_generated(model, "CreateMessageRequestParams", notes)
+    if type(model) is not CreateMessageRequestParams_class.loaded:
+        model = as_generated(model, CreateMessageRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_request_params_meta(value, notes)
         key = "includeContext"
         value = fields["include_context"]
         if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else check_create_message_request_params_include_context(check_json_value(value, notes), notes)
+                else encode_plain_create_message_request_params_include_context(value, notes)
             )
         key = "maxTokens"
         value = fields["max_tokens"]
-        data[key] = (
-            value
-            if type(value) is int and abs(value) < LARGE_INTEGER
-            else check_integer(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2025_06_18(value, notes)
         key = "metadata"
         value = fields["metadata"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "modelPreferences"
         value = fields["model_preferences"]
         if value is not None:
@@ -3131,22 +3152,16 @@ def encode_create_message_request_params_frame_v2025_06_18(model: Any, notes: No
         key = "stopSequences"
         value = fields["stop_sequences"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "systemPrompt"
         value = fields["system_prompt"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "temperature"
         value = fields["temperature"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
@@ -3163,8 +3178,8 @@ def encode_create_message_request_params_frame_v2025_06_18(model: Any, notes: No
 
 
 def encode_create_message_request_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParamsMeta":
-        model = as_generated(model, "CreateMessageRequestParamsMeta", notes)
+    if type(model) is not CreateMessageRequestParamsMeta_class.loaded:
+        model = as_generated(model, CreateMessageRequestParamsMeta_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "progressToken"
@@ -3173,9 +3188,9 @@ def encode_create_message_request_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParamsMeta", key) from None
@@ -3185,8 +3200,8 @@ def encode_create_message_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_params_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParams":
-        model = as_generated(model, "CreateMessageRequestParams", notes)
+    if type(model) is not CreateMessageRequestParams_class.loaded:
+        model = as_generated(model, CreateMessageRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "includeContext"
@@ -3196,22 +3211,18 @@ def encode_create_message_request_params_v2025_03_26(model: Any, notes: Notes) -
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else check_create_message_request_params_include_context(check_json_value(value, notes), notes)
+                else encode_plain_create_message_request_params_include_context(value, notes)
             )
         key = "maxTokens"
         value = fields["max_tokens"]
-        data[key] = (
-            value
-            if type(value) is int and abs(value) < LARGE_INTEGER
-            else check_integer(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2025_03_26(value, notes)
         key = "metadata"
         value = fields["metadata"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "modelPreferences"
         value = fields["model_preferences"]
         if value is not None:
@@ -3219,22 +3230,16 @@ def encode_create_message_request_params_v2025_03_26(model: Any, notes: Notes) -
         key = "stopSequences"
         value = fields["stop_sequences"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "systemPrompt"
         value = fields["system_prompt"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "temperature"
         value = fields["temperature"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
@@ -3258,8 +3263,8 @@ def encode_create_message_request_params_v2025_03_26(model: Any, notes: Notes) -
 
 
 def encode_create_message_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParams":
-        model = as_generated(model, "CreateMessageRequestParams", notes)
+    if type(model) is not CreateMessageRequestParams_class.loaded:
+        model = as_generated(model, CreateMessageRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "includeContext"
@@ -3269,22 +3274,18 @@ def encode_create_message_request_params_v2025_06_18(model: Any, notes: Notes) -
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else check_create_message_request_params_include_context(check_json_value(value, notes), notes)
+                else encode_plain_create_message_request_params_include_context(value, notes)
             )
         key = "maxTokens"
         value = fields["max_tokens"]
-        data[key] = (
-            value
-            if type(value) is int and abs(value) < LARGE_INTEGER
-            else check_integer(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2025_06_18(value, notes)
         key = "metadata"
         value = fields["metadata"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "modelPreferences"
         value = fields["model_preferences"]
         if value is not None:
@@ -3292,22 +3293,16 @@ def encode_create_message_request_params_v2025_06_18(model: Any, notes: Notes) -
         key = "stopSequences"
         value = fields["stop_sequences"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "systemPrompt"
         value = fields["system_prompt"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "temperature"
         value = fields["temperature"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
@@ -3331,37 +3326,33 @@ def encode_create_message_request_params_v2025_06_18(model: Any, notes: Notes) -
 
 
 def encode_create_message_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParams":
-        model = as_generated(model, "CreateMessageRequestParams", notes)
+    if type(model) is not CreateMessageRequestParams_class.loaded:
+        model = as_generated(model, CreateMessageRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_create_message_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_create_message_request_params_meta(value, notes)
         key = "includeContext"
         value = fields["include_context"]
         if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else check_create_message_request_params_include_context(check_json_value(value, notes), notes)
+                else encode_plain_create_message_request_params_include_context(value, notes)
             )
         key = "maxTokens"
         value = fields["max_tokens"]
-        data[key] = (
-            value
-            if type(value) is int and abs(value) < LARGE_INTEGER
-            else check_integer(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2025_11_25(value, notes)
         key = "metadata"
         value = fields["metadata"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "modelPreferences"
         value = fields["model_preferences"]
         if value is not None:
@@ -3369,15 +3360,11 @@ def encode_create_message_request_params_v2025_11_25(model: Any, notes: Notes) -
         key = "stopSequences"
         value = fields["stop_sequences"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "systemPrompt"
         value = fields["system_prompt"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "task"
         value = fields["task"]
         if value is not None:
@@ -3386,9 +3373,7 @@ def encode_create_message_request_params_v2025_11_25(model: Any, notes: Notes) -
         value = fields["temperature"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
         key = "toolChoice"
         value = fields["tool_choice"]
@@ -3406,8 +3391,8 @@ def encode_create_message_request_params_v2025_11_25(model: Any, notes: Notes) -
 
 
 def encode_create_message_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParams":
-        model = as_generated(model, "CreateMessageRequestParams", notes)
+    if type(model) is not CreateMessageRequestParams_class.loaded:
+        model = as_generated(model, CreateMessageRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "includeContext"
@@ -3417,22 +3402,18 @@ def encode_create_message_request_params_v2026_07_28(model: Any, notes: Notes) -
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else check_create_message_request_params_include_context(check_json_value(value, notes), notes)
+                else encode_plain_create_message_request_params_include_context(value, notes)
             )
         key = "maxTokens"
         value = fields["max_tokens"]
-        data[key] = (
-            value
-            if type(value) is int and abs(value) < LARGE_INTEGER
-            else check_integer(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2026_07_28(value, notes)
         key = "metadata"
         value = fields["metadata"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "modelPreferences"
         value = fields["model_preferences"]
         if value is not None:
@@ -3440,22 +3421,16 @@ def encode_create_message_request_params_v2026_07_28(model: Any, notes: Notes) -
         key = "stopSequences"
         value = fields["stop_sequences"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "systemPrompt"
         value = fields["system_prompt"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "temperature"
         value = fields["temperature"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
         key = "toolChoice"
         value = fields["tool_choice"]
@@ -3481,8 +3456,8 @@ def encode_create_message_request_params_v2026_07_28(model: Any, notes: Notes) -
 
 
 def encode_create_message_request_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequest":
-        model = as_generated(model, "CreateMessageRequest", notes)
+    if type(model) is not CreateMessageRequest_class.loaded:
+        model = as_generated(model, CreateMessageRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -3492,7 +3467,7 @@ def encode_create_message_request_v2025_03_26(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "sampling/createMessage"
-                else check_create_message_request_method(check_json_value(value, notes), notes)
+                else encode_plain_create_message_request_method(value, notes)
             )
             if value is not None
             else "sampling/createMessage"
@@ -3514,8 +3489,8 @@ def encode_create_message_request_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequest":
-        model = as_generated(model, "CreateMessageRequest", notes)
+    if type(model) is not CreateMessageRequest_class.loaded:
+        model = as_generated(model, CreateMessageRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -3525,7 +3500,7 @@ def encode_create_message_request_v2025_06_18(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "sampling/createMessage"
-                else check_create_message_request_method(check_json_value(value, notes), notes)
+                else encode_plain_create_message_request_method(value, notes)
             )
             if value is not None
             else "sampling/createMessage"
@@ -3547,8 +3522,8 @@ def encode_create_message_request_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequest":
-        model = as_generated(model, "CreateMessageRequest", notes)
+    if type(model) is not CreateMessageRequest_class.loaded:
+        model = as_generated(model, CreateMessageRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -3557,9 +3532,9 @@ def encode_create_message_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
             if value is not None
             else raise_missing_key()
@@ -3570,7 +3545,7 @@ def encode_create_message_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -3581,7 +3556,7 @@ def encode_create_message_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "sampling/createMessage"
-                else check_create_message_request_method(check_json_value(value, notes), notes)
+                else encode_plain_create_message_request_method(value, notes)
             )
             if value is not None
             else "sampling/createMessage"
@@ -3597,8 +3572,8 @@ def encode_create_message_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequest":
-        model = as_generated(model, "CreateMessageRequest", notes)
+    if type(model) is not CreateMessageRequest_class.loaded:
+        model = as_generated(model, CreateMessageRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -3608,7 +3583,7 @@ def encode_create_message_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "sampling/createMessage"
-                else check_create_message_request_method(check_json_value(value, notes), notes)
+                else encode_plain_create_message_request_method(value, notes)
             )
             if value is not None
             else "sampling/createMessage"
@@ -3624,8 +3599,8 @@ def encode_create_message_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageResult":
-        model = as_generated(model, "CreateMessageResult", notes)
+    if type(model) is not CreateMessageResult_class.loaded:
+        model = as_generated(model, CreateMessageResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -3634,32 +3609,20 @@ def encode_create_message_result(model: Any, notes: Notes) -> Any:
     try:
         value = fields.get("meta")
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "content"
         value = fields.get("content")
         data[key] = encode_create_message_result_content(value, notes)
         key = "model"
         value = fields.get("model")
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "role"
         value = fields.get("role")
-        data[key] = (
-            value
-            if type(value) is str and value in {"assistant", "user"}
-            else check_role(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and value in {"assistant", "user"} else encode_plain_role(value, notes)
         key = "stopReason"
         value = fields.get("stop_reason")
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.model_extra:
@@ -3733,8 +3696,8 @@ def encode_create_message_result_content_v2026_07_28(value: Any, notes: Notes) -
 
 
 def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageResult":
-        model = as_generated(model, "CreateMessageResult", notes)
+    if type(model) is not CreateMessageResult_class.loaded:
+        model = as_generated(model, CreateMessageResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -3743,32 +3706,20 @@ def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
     try:
         value = fields.get("meta")
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "content"
         value = fields.get("content")
         data[key] = encode_create_message_result_content_v2025_03_26(value, notes)
         key = "model"
         value = fields.get("model")
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "role"
         value = fields.get("role")
-        data[key] = (
-            value
-            if type(value) is str and value in {"assistant", "user"}
-            else check_role(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and value in {"assistant", "user"} else encode_plain_role(value, notes)
         key = "stopReason"
         value = fields.get("stop_reason")
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.model_extra:
@@ -3777,8 +3728,8 @@ def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageResult":
-        model = as_generated(model, "CreateMessageResult", notes)
+    if type(model) is not CreateMessageResult_class.loaded:
+        model = as_generated(model, CreateMessageResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -3787,32 +3738,20 @@ def encode_create_message_result_v2025_06_18(model: Any, notes: Notes) -> Any:
     try:
         value = fields.get("meta")
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "content"
         value = fields.get("content")
         data[key] = encode_create_message_result_content_v2025_06_18(value, notes)
         key = "model"
         value = fields.get("model")
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "role"
         value = fields.get("role")
-        data[key] = (
-            value
-            if type(value) is str and value in {"assistant", "user"}
-            else check_role(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and value in {"assistant", "user"} else encode_plain_role(value, notes)
         key = "stopReason"
         value = fields.get("stop_reason")
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.model_extra:
@@ -3821,40 +3760,28 @@ def encode_create_message_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageResult":
-        model = as_generated(model, "CreateMessageResult", notes)
+    if type(model) is not CreateMessageResult_class.loaded:
+        model = as_generated(model, CreateMessageResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "content"
         value = fields["content"]
         data[key] = encode_create_message_result_content_v2025_11_25(value, notes)
         key = "model"
         value = fields["model"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "role"
         value = fields["role"]
-        data[key] = (
-            value
-            if type(value) is str and value in {"assistant", "user"}
-            else check_role(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and value in {"assistant", "user"} else encode_plain_role(value, notes)
         key = "stopReason"
         value = fields["stop_reason"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.model_extra:
@@ -3863,40 +3790,28 @@ def encode_create_message_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateMessageResult":
-        model = as_generated(model, "CreateMessageResult", notes)
+    if type(model) is not CreateMessageResult_class.loaded:
+        model = as_generated(model, CreateMessageResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "content"
         value = fields["content"]
         data[key] = encode_create_message_result_content_v2026_07_28(value, notes)
         key = "model"
         value = fields["model"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "role"
         value = fields["role"]
-        data[key] = (
-            value
-            if type(value) is str and value in {"assistant", "user"}
-            else check_role(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and value in {"assistant", "user"} else encode_plain_role(value, notes)
         key = "stopReason"
         value = fields["stop_reason"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.model_extra:
@@ -3905,15 +3820,15 @@ def encode_create_message_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_task_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "CreateTaskResult":
-        model = as_generated(model, "CreateTaskResult", notes)
+    if type(model) is not CreateTaskResult_class.loaded:
+        model = as_generated(model, CreateTaskResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "task"
         value = fields["task"]
         data[key] = encode_task(value, notes)
@@ -3925,8 +3840,8 @@ def encode_create_task_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_discover_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "DiscoverRequest":
-        model = as_generated(model, "DiscoverRequest", notes)
+    if type(model) is not DiscoverRequest_class.loaded:
+        model = as_generated(model, DiscoverRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -3934,9 +3849,8 @@ def encode_discover_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -3944,7 +3858,7 @@ def encode_discover_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -3955,7 +3869,7 @@ def encode_discover_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "server/discover"
-                else check_discover_request_method(check_json_value(value, notes), notes)
+                else encode_plain_discover_request_method(value, notes)
             )
             if value is not None
             else "server/discover"
@@ -3983,22 +3897,22 @@ def encode_discover_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_discover_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "DiscoverResult":
-        model = as_generated(model, "DiscoverResult", notes)
+    if type(model) is not DiscoverResult_class.loaded:
+        model = as_generated(model, DiscoverResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "cacheScope"
         value = fields["cache_scope"]
         data[key] = (
             (
                 value
                 if type(value) is str and value in {"private", "public"}
-                else check_cacheable_result_cache_scope(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_cache_scope(value, notes)
             )
             if value is not None
             else "private"
@@ -4009,32 +3923,28 @@ def encode_discover_result(model: Any, notes: Notes) -> Any:
         key = "instructions"
         value = fields["instructions"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
         )
         key = "supportedVersions"
         value = fields["supported_versions"]
-        data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        data[key] = encode_plain_list_of_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
             (
                 value
                 if type(value) is int and value >= 0 and abs(value) < LARGE_INTEGER
-                else check_cacheable_result_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_ttl_ms(value, notes)
             )
             if value is not None
             else check_cacheable_result_ttl_ms(0, notes)
@@ -4047,8 +3957,8 @@ def encode_discover_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_discover_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "DiscoverResultResponse":
-        model = as_generated(model, "DiscoverResultResponse", notes)
+    if type(model) is not DiscoverResultResponse_class.loaded:
+        model = as_generated(model, DiscoverResultResponse_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -4056,9 +3966,8 @@ def encode_discover_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -4066,7 +3975,7 @@ def encode_discover_result_response(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -4082,8 +3991,8 @@ def encode_discover_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitRequest":
-        model = as_generated(model, "ElicitRequest", notes)
+    if type(model) is not ElicitRequest_class.loaded:
+        model = as_generated(model, ElicitRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -4093,7 +4002,7 @@ def encode_elicit_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "elicitation/create"
-                else check_elicit_request_method(check_json_value(value, notes), notes)
+                else encode_plain_elicit_request_method(value, notes)
             )
             if value is not None
             else "elicitation/create"
@@ -4115,21 +4024,17 @@ def encode_elicit_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_form_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitRequestFormParams":
-        model = as_generated(model, "ElicitRequestFormParams", notes)
+    if type(model) is not ElicitRequestFormParams_class.loaded:
+        model = as_generated(model, ElicitRequestFormParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "message"
     try:
         value = fields["message"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "requestedSchema"
         value = fields["requested_schema"]
-        data[key] = check_elicit_request_form_params_requested_schema(check_json_value(value, notes), notes)
+        data[key] = encode_plain_elicit_request_form_params_requested_schema(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
     if (
@@ -4151,25 +4056,21 @@ def encode_elicit_request_form_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_form_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitRequestFormParams":
-        model = as_generated(model, "ElicitRequestFormParams", notes)
+    if type(model) is not ElicitRequestFormParams_class.loaded:
+        model = as_generated(model, ElicitRequestFormParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_request_params_meta(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "requestedSchema"
         value = fields["requested_schema"]
-        data[key] = check_elicit_request_form_params_requested_schema(check_json_value(value, notes), notes)
+        data[key] = encode_plain_elicit_request_form_params_requested_schema(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
     if model.model_extra or fields.get("mode") is not None or fields.get("task") is not None:
@@ -4178,8 +4079,8 @@ def encode_elicit_request_form_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_form_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitRequestFormParamsMeta":
-        model = as_generated(model, "ElicitRequestFormParamsMeta", notes)
+    if type(model) is not ElicitRequestFormParamsMeta_class.loaded:
+        model = as_generated(model, ElicitRequestFormParamsMeta_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "progressToken"
@@ -4188,9 +4089,9 @@ def encode_elicit_request_form_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsMeta", key) from None
@@ -4200,8 +4101,8 @@ def encode_elicit_request_form_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_form_params_requested_schema(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitRequestFormParamsRequestedSchema":
-        model = as_generated(model, "ElicitRequestFormParamsRequestedSchema", notes)
+    if type(model) is not ElicitRequestFormParamsRequestedSchema_class.loaded:
+        model = as_generated(model, ElicitRequestFormParamsRequestedSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "properties"
@@ -4211,15 +4112,11 @@ def encode_elicit_request_form_params_requested_schema(model: Any, notes: Notes)
         key = "required"
         value = fields["required"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "object"
-                else check_tool_input_schema_type(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "object" else encode_plain_tool_input_schema_type(value, notes))
             if value is not None
             else "object"
         )
@@ -4231,34 +4128,26 @@ def encode_elicit_request_form_params_requested_schema(model: Any, notes: Notes)
 
 
 def encode_elicit_request_form_params_requested_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitRequestFormParamsRequestedSchema":
-        model = as_generated(model, "ElicitRequestFormParamsRequestedSchema", notes)
+    if type(model) is not ElicitRequestFormParamsRequestedSchema_class.loaded:
+        model = as_generated(model, ElicitRequestFormParamsRequestedSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "$schema"
     try:
         value = fields["schema_"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "properties"
         value = fields["properties"]
         data[key] = encode_map_of_primitive_schema_definition_v2025_11_25(value, notes)
         key = "required"
         value = fields["required"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "object"
-                else check_tool_input_schema_type(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "object" else encode_plain_tool_input_schema_type(value, notes))
             if value is not None
             else "object"
         )
@@ -4270,33 +4159,29 @@ def encode_elicit_request_form_params_requested_schema_v2025_11_25(model: Any, n
 
 
 def encode_elicit_request_form_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitRequestFormParams":
-        model = as_generated(model, "ElicitRequestFormParams", notes)
+    if type(model) is not ElicitRequestFormParams_class.loaded:
+        model = as_generated(model, ElicitRequestFormParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_elicit_request_form_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_elicit_request_form_params_meta(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "mode"
         value = fields["mode"]
         if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value == "form"
-                else check_elicit_request_form_params_mode(check_json_value(value, notes), notes)
+                else encode_plain_elicit_request_form_params_mode(value, notes)
             )
         key = "requestedSchema"
         value = fields["requested_schema"]
-        data[key] = check_elicit_request_form_params_requested_schema_v2025_11_25(check_json_value(value, notes), notes)
+        data[key] = encode_plain_elicit_request_form_params_requested_schema_v2025_11_25(value, notes)
         key = "task"
         value = fields["task"]
         if value is not None:
@@ -4309,29 +4194,25 @@ def encode_elicit_request_form_params_v2025_11_25(model: Any, notes: Notes) -> A
 
 
 def encode_elicit_request_form_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitRequestFormParams":
-        model = as_generated(model, "ElicitRequestFormParams", notes)
+    if type(model) is not ElicitRequestFormParams_class.loaded:
+        model = as_generated(model, ElicitRequestFormParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "message"
     try:
         value = fields["message"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "mode"
         value = fields["mode"]
         if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value == "form"
-                else check_elicit_request_form_params_mode(check_json_value(value, notes), notes)
+                else encode_plain_elicit_request_form_params_mode(value, notes)
             )
         key = "requestedSchema"
         value = fields["requested_schema"]
-        data[key] = check_elicit_request_form_params_requested_schema_v2025_11_25(check_json_value(value, notes), notes)
+        data[key] = encode_plain_elicit_request_form_params_requested_schema_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
     if model.model_extra or fields.get("meta") is not None or fields.get("task") is not None:
@@ -4348,8 +4229,8 @@ def encode_elicit_request_form_params_v2026_07_28(model: Any, notes: Notes) -> A
 
 
 def encode_elicit_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitRequest":
-        model = as_generated(model, "ElicitRequest", notes)
+    if type(model) is not ElicitRequest_class.loaded:
+        model = as_generated(model, ElicitRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -4358,9 +4239,9 @@ def encode_elicit_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
             if value is not None
             else raise_missing_key()
@@ -4371,7 +4252,7 @@ def encode_elicit_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -4382,7 +4263,7 @@ def encode_elicit_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "elicitation/create"
-                else check_elicit_request_method(check_json_value(value, notes), notes)
+                else encode_plain_elicit_request_method(value, notes)
             )
             if value is not None
             else "elicitation/create"
@@ -4416,8 +4297,8 @@ def encode_elicit_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_url_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitRequestURLParams":
-        model = as_generated(model, "ElicitRequestURLParams", notes)
+    if type(model) is not ElicitRequestURLParams_class.loaded:
+        model = as_generated(model, ElicitRequestURLParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("url") is not None:
@@ -4426,32 +4307,24 @@ def encode_elicit_request_url_params(model: Any, notes: Notes) -> Any:
     try:
         value = fields.get("meta")
         if value is not None:
-            data[key] = check_elicit_request_url_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_elicit_request_url_params_meta(value, notes)
         key = "elicitationId"
         value = fields.get("elicitation_id")
         data[key] = (
-            (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes))
             if value is not None
             else raise_missing_key()
         )
         key = "message"
         value = fields.get("message")
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "mode"
         value = fields.get("mode")
         data[key] = (
             (
                 value
                 if type(value) is str and value == "url"
-                else check_elicit_request_url_params_mode(check_json_value(value, notes), notes)
+                else encode_plain_elicit_request_url_params_mode(value, notes)
             )
             if value is not None
             else "url"
@@ -4462,11 +4335,7 @@ def encode_elicit_request_url_params(model: Any, notes: Notes) -> Any:
             data[key] = encode_task_metadata(value, notes)
         key = "url"
         value = fields.get("url")
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
     if model.model_extra:
@@ -4475,8 +4344,8 @@ def encode_elicit_request_url_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_url_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitRequestURLParamsMeta":
-        model = as_generated(model, "ElicitRequestURLParamsMeta", notes)
+    if type(model) is not ElicitRequestURLParamsMeta_class.loaded:
+        model = as_generated(model, ElicitRequestURLParamsMeta_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "progressToken"
@@ -4485,9 +4354,9 @@ def encode_elicit_request_url_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParamsMeta", key) from None
@@ -4497,36 +4366,28 @@ def encode_elicit_request_url_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_url_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitRequestURLParams":
-        model = as_generated(model, "ElicitRequestURLParams", notes)
+    if type(model) is not ElicitRequestURLParams_class.loaded:
+        model = as_generated(model, ElicitRequestURLParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "message"
     try:
         value = fields["message"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "mode"
         value = fields["mode"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "url"
-                else check_elicit_request_url_params_mode(check_json_value(value, notes), notes)
+                else encode_plain_elicit_request_url_params_mode(value, notes)
             )
             if value is not None
             else "url"
         )
         key = "url"
         value = fields["url"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
     if (
@@ -4548,8 +4409,8 @@ def encode_elicit_request_url_params_v2026_07_28(model: Any, notes: Notes) -> An
 
 
 def encode_elicit_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitRequest":
-        model = as_generated(model, "ElicitRequest", notes)
+    if type(model) is not ElicitRequest_class.loaded:
+        model = as_generated(model, ElicitRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -4558,9 +4419,9 @@ def encode_elicit_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
             if value is not None
             else raise_missing_key()
@@ -4571,7 +4432,7 @@ def encode_elicit_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -4582,7 +4443,7 @@ def encode_elicit_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "elicitation/create"
-                else check_elicit_request_method(check_json_value(value, notes), notes)
+                else encode_plain_elicit_request_method(value, notes)
             )
             if value is not None
             else "elicitation/create"
@@ -4598,8 +4459,8 @@ def encode_elicit_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitRequest":
-        model = as_generated(model, "ElicitRequest", notes)
+    if type(model) is not ElicitRequest_class.loaded:
+        model = as_generated(model, ElicitRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -4609,7 +4470,7 @@ def encode_elicit_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "elicitation/create"
-                else check_elicit_request_method(check_json_value(value, notes), notes)
+                else encode_plain_elicit_request_method(value, notes)
             )
             if value is not None
             else "elicitation/create"
@@ -4625,26 +4486,26 @@ def encode_elicit_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitResult":
-        model = as_generated(model, "ElicitResult", notes)
+    if type(model) is not ElicitResult_class.loaded:
+        model = as_generated(model, ElicitResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "action"
         value = fields["action"]
         data[key] = (
             value
             if type(value) is str and value in {"accept", "cancel", "decline"}
-            else check_elicit_result_action(check_json_value(value, notes), notes)
+            else encode_plain_elicit_result_action(value, notes)
         )
         key = "content"
         value = fields["content"]
         if value is not None:
-            data[key] = check_elicit_result_content(check_json_value(value, notes), notes)
+            data[key] = encode_plain_elicit_result_content(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
     if model.model_extra:
@@ -4653,26 +4514,26 @@ def encode_elicit_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitResult":
-        model = as_generated(model, "ElicitResult", notes)
+    if type(model) is not ElicitResult_class.loaded:
+        model = as_generated(model, ElicitResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "action"
         value = fields["action"]
         data[key] = (
             value
             if type(value) is str and value in {"accept", "cancel", "decline"}
-            else check_elicit_result_action(check_json_value(value, notes), notes)
+            else encode_plain_elicit_result_action(value, notes)
         )
         key = "content"
         value = fields["content"]
         if value is not None:
-            data[key] = check_elicit_result_content_v2025_11_25(check_json_value(value, notes), notes)
+            data[key] = encode_plain_elicit_result_content_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
     if model.model_extra:
@@ -4681,8 +4542,8 @@ def encode_elicit_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitResult":
-        model = as_generated(model, "ElicitResult", notes)
+    if type(model) is not ElicitResult_class.loaded:
+        model = as_generated(model, ElicitResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "action"
@@ -4691,12 +4552,12 @@ def encode_elicit_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = (
             value
             if type(value) is str and value in {"accept", "cancel", "decline"}
-            else check_elicit_result_action(check_json_value(value, notes), notes)
+            else encode_plain_elicit_result_action(value, notes)
         )
         key = "content"
         value = fields["content"]
         if value is not None:
-            data[key] = check_elicit_result_content_v2025_11_25(check_json_value(value, notes), notes)
+            data[key] = encode_plain_elicit_result_content_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -4705,8 +4566,8 @@ def encode_elicit_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicitation_complete_notification(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitationCompleteNotification":
-        model = as_generated(model, "ElicitationCompleteNotification", notes)
+    if type(model) is not ElicitationCompleteNotification_class.loaded:
+        model = as_generated(model, ElicitationCompleteNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -4716,7 +4577,7 @@ def encode_elicitation_complete_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -4727,7 +4588,7 @@ def encode_elicitation_complete_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/elicitation/complete"
-                else check_elicitation_complete_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_elicitation_complete_notification_method(value, notes)
             )
             if value is not None
             else "notifications/elicitation/complete"
@@ -4743,18 +4604,14 @@ def encode_elicitation_complete_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicitation_complete_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ElicitationCompleteNotificationParams":
-        model = as_generated(model, "ElicitationCompleteNotificationParams", notes)
+    if type(model) is not ElicitationCompleteNotificationParams_class.loaded:
+        model = as_generated(model, ElicitationCompleteNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "elicitationId"
     try:
         value = fields["elicitation_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitationCompleteNotificationParams", key) from None
     if model.model_extra:
@@ -4763,8 +4620,8 @@ def encode_elicitation_complete_notification_params(model: Any, notes: Notes) ->
 
 
 def encode_embedded_resource(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "EmbeddedResource":
-        model = as_generated(model, "EmbeddedResource", notes)
+    if type(model) is not EmbeddedResource_class.loaded:
+        model = as_generated(model, EmbeddedResource_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "annotations"
@@ -4778,11 +4635,7 @@ def encode_embedded_resource(model: Any, notes: Notes) -> Any:
         key = "type"
         value = fields["type"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "resource"
-                else check_embedded_resource_type(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "resource" else encode_plain_embedded_resource_type(value, notes))
             if value is not None
             else "resource"
         )
@@ -4812,15 +4665,15 @@ def encode_embedded_resource_resource_v2025_06_18(value: Any, notes: Notes) -> A
 
 
 def encode_embedded_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "EmbeddedResource":
-        model = as_generated(model, "EmbeddedResource", notes)
+    if type(model) is not EmbeddedResource_class.loaded:
+        model = as_generated(model, EmbeddedResource_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "annotations"
         value = fields["annotations"]
         if value is not None:
@@ -4831,11 +4684,7 @@ def encode_embedded_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "type"
         value = fields["type"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "resource"
-                else check_embedded_resource_type(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "resource" else encode_plain_embedded_resource_type(value, notes))
             if value is not None
             else "resource"
         )
@@ -4865,29 +4714,21 @@ def encode_enum_schema(value: Any, notes: Notes) -> Any:
 
 
 def encode_error(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Error":
-        model = as_generated(model, "Error", notes)
+    if type(model) is not Error_class.loaded:
+        model = as_generated(model, Error_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "code"
     try:
         value = fields["code"]
-        data[key] = (
-            value
-            if type(value) is int and abs(value) < LARGE_INTEGER
-            else check_integer(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
         key = "data"
         value = fields["data"]
         if value is not None or "data" in model.model_fields_set:
             data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Error", key) from None
     if model.model_extra:
@@ -4896,8 +4737,8 @@ def encode_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_error_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Error":
-        model = as_generated(model, "Error", notes)
+    if type(model) is not Error_class.loaded:
+        model = as_generated(model, Error_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("code") is not None:
@@ -4905,22 +4746,14 @@ def encode_error_v2026_07_28(model: Any, notes: Notes) -> Any:
     key = "code"
     try:
         value = fields.get("code")
-        data[key] = (
-            value
-            if type(value) is int and abs(value) < LARGE_INTEGER
-            else check_integer(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
         key = "data"
         value = fields.get("data")
         if value is not None or ("data" in model.model_fields_set and "data" in fields):
             data[key] = check_json_value(value, notes)
         key = "message"
         value = fields.get("message")
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Error", key) from None
     if model.model_extra:
@@ -4933,8 +4766,8 @@ def encode_flag_object(value: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetPromptRequest":
-        model = as_generated(model, "GetPromptRequest", notes)
+    if type(model) is not GetPromptRequest_class.loaded:
+        model = as_generated(model, GetPromptRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -4944,7 +4777,7 @@ def encode_get_prompt_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "prompts/get"
-                else check_get_prompt_request_method(check_json_value(value, notes), notes)
+                else encode_plain_get_prompt_request_method(value, notes)
             )
             if value is not None
             else "prompts/get"
@@ -4966,8 +4799,8 @@ def encode_get_prompt_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetPromptRequest":
-        model = as_generated(model, "GetPromptRequest", notes)
+    if type(model) is not GetPromptRequest_class.loaded:
+        model = as_generated(model, GetPromptRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -4975,9 +4808,8 @@ def encode_get_prompt_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -4985,7 +4817,7 @@ def encode_get_prompt_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -4996,7 +4828,7 @@ def encode_get_prompt_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "prompts/get"
-                else check_get_prompt_request_method(check_json_value(value, notes), notes)
+                else encode_plain_get_prompt_request_method(value, notes)
             )
             if value is not None
             else "prompts/get"
@@ -5012,22 +4844,18 @@ def encode_get_prompt_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetPromptRequestParams":
-        model = as_generated(model, "GetPromptRequestParams", notes)
+    if type(model) is not GetPromptRequestParams_class.loaded:
+        model = as_generated(model, GetPromptRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "arguments"
     try:
         value = fields["arguments"]
         if value is not None:
-            data[key] = check_map_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_map_of_string(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     if (
@@ -5049,26 +4877,22 @@ def encode_get_prompt_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetPromptRequestParams":
-        model = as_generated(model, "GetPromptRequestParams", notes)
+    if type(model) is not GetPromptRequestParams_class.loaded:
+        model = as_generated(model, GetPromptRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_request_params_meta(value, notes)
         key = "arguments"
         value = fields["arguments"]
         if value is not None:
-            data[key] = check_map_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_map_of_string(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     if model.model_extra or fields.get("input_responses") is not None or fields.get("request_state") is not None:
@@ -5084,26 +4908,22 @@ def encode_get_prompt_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetPromptRequestParams":
-        model = as_generated(model, "GetPromptRequestParams", notes)
+    if type(model) is not GetPromptRequestParams_class.loaded:
+        model = as_generated(model, GetPromptRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_request_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_request_meta_object(value, notes)
         key = "arguments"
         value = fields["arguments"]
         if value is not None:
-            data[key] = check_map_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_map_of_string(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     if model.model_extra or fields.get("input_responses") is not None or fields.get("request_state") is not None:
@@ -5119,8 +4939,8 @@ def encode_get_prompt_request_params_v2025_11_25(model: Any, notes: Notes) -> An
 
 
 def encode_get_prompt_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetPromptRequestParams":
-        model = as_generated(model, "GetPromptRequestParams", notes)
+    if type(model) is not GetPromptRequestParams_class.loaded:
+        model = as_generated(model, GetPromptRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
@@ -5140,26 +4960,18 @@ def encode_get_prompt_request_params_v2026_07_28(model: Any, notes: Notes) -> An
         key = "arguments"
         value = fields["arguments"]
         if value is not None:
-            data[key] = check_map_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_map_of_string(value, notes)
         key = "inputResponses"
         value = fields["input_responses"]
         if value is not None:
             data[key] = encode_input_responses(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "requestState"
         value = fields["request_state"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     if model.model_extra:
@@ -5168,8 +4980,8 @@ def encode_get_prompt_request_params_v2026_07_28(model: Any, notes: Notes) -> An
 
 
 def encode_get_prompt_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetPromptRequest":
-        model = as_generated(model, "GetPromptRequest", notes)
+    if type(model) is not GetPromptRequest_class.loaded:
+        model = as_generated(model, GetPromptRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -5177,9 +4989,8 @@ def encode_get_prompt_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -5187,7 +4998,7 @@ def encode_get_prompt_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -5198,7 +5009,7 @@ def encode_get_prompt_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "prompts/get"
-                else check_get_prompt_request_method(check_json_value(value, notes), notes)
+                else encode_plain_get_prompt_request_method(value, notes)
             )
             if value is not None
             else "prompts/get"
@@ -5214,8 +5025,8 @@ def encode_get_prompt_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetPromptRequest":
-        model = as_generated(model, "GetPromptRequest", notes)
+    if type(model) is not GetPromptRequest_class.loaded:
+        model = as_generated(model, GetPromptRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -5223,9 +5034,8 @@ def encode_get_prompt_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -5233,7 +5043,7 @@ def encode_get_prompt_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -5244,7 +5054,7 @@ def encode_get_prompt_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "prompts/get"
-                else check_get_prompt_request_method(check_json_value(value, notes), notes)
+                else encode_plain_get_prompt_request_method(value, notes)
             )
             if value is not None
             else "prompts/get"
@@ -5260,23 +5070,19 @@ def encode_get_prompt_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetPromptResult":
-        model = as_generated(model, "GetPromptResult", notes)
+    if type(model) is not GetPromptResult_class.loaded:
+        model = as_generated(model, GetPromptResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message(value, notes)
@@ -5288,8 +5094,8 @@ def encode_get_prompt_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetPromptResultResponse":
-        model = as_generated(model, "GetPromptResultResponse", notes)
+    if type(model) is not GetPromptResultResponse_class.loaded:
+        model = as_generated(model, GetPromptResultResponse_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -5297,9 +5103,8 @@ def encode_get_prompt_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -5307,7 +5112,7 @@ def encode_get_prompt_result_response(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -5332,23 +5137,19 @@ def encode_get_prompt_result_response_result(value: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetPromptResult":
-        model = as_generated(model, "GetPromptResult", notes)
+    if type(model) is not GetPromptResult_class.loaded:
+        model = as_generated(model, GetPromptResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_03_26(value, notes)
@@ -5360,23 +5161,19 @@ def encode_get_prompt_result_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetPromptResult":
-        model = as_generated(model, "GetPromptResult", notes)
+    if type(model) is not GetPromptResult_class.loaded:
+        model = as_generated(model, GetPromptResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_06_18(value, notes)
@@ -5388,23 +5185,19 @@ def encode_get_prompt_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetPromptResult":
-        model = as_generated(model, "GetPromptResult", notes)
+    if type(model) is not GetPromptResult_class.loaded:
+        model = as_generated(model, GetPromptResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_11_25(value, notes)
@@ -5416,23 +5209,19 @@ def encode_get_prompt_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetPromptResult":
-        model = as_generated(model, "GetPromptResult", notes)
+    if type(model) is not GetPromptResult_class.loaded:
+        model = as_generated(model, GetPromptResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_11_25(value, notes)
@@ -5442,7 +5231,7 @@ def encode_get_prompt_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -5455,8 +5244,8 @@ def encode_get_prompt_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_payload_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetTaskPayloadRequest":
-        model = as_generated(model, "GetTaskPayloadRequest", notes)
+    if type(model) is not GetTaskPayloadRequest_class.loaded:
+        model = as_generated(model, GetTaskPayloadRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -5464,9 +5253,8 @@ def encode_get_task_payload_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -5474,7 +5262,7 @@ def encode_get_task_payload_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -5485,7 +5273,7 @@ def encode_get_task_payload_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "tasks/result"
-                else check_get_task_payload_request_method(check_json_value(value, notes), notes)
+                else encode_plain_get_task_payload_request_method(value, notes)
             )
             if value is not None
             else "tasks/result"
@@ -5501,18 +5289,14 @@ def encode_get_task_payload_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_payload_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetTaskPayloadRequestParams":
-        model = as_generated(model, "GetTaskPayloadRequestParams", notes)
+    if type(model) is not GetTaskPayloadRequestParams_class.loaded:
+        model = as_generated(model, GetTaskPayloadRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "taskId"
     try:
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadRequestParams", key) from None
     if model.model_extra:
@@ -5521,15 +5305,15 @@ def encode_get_task_payload_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_payload_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetTaskPayloadResult":
-        model = as_generated(model, "GetTaskPayloadResult", notes)
+    if type(model) is not GetTaskPayloadResult_class.loaded:
+        model = as_generated(model, GetTaskPayloadResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadResult", key) from None
     if model.model_extra:
@@ -5538,8 +5322,8 @@ def encode_get_task_payload_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetTaskRequest":
-        model = as_generated(model, "GetTaskRequest", notes)
+    if type(model) is not GetTaskRequest_class.loaded:
+        model = as_generated(model, GetTaskRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -5547,9 +5331,8 @@ def encode_get_task_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -5557,7 +5340,7 @@ def encode_get_task_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -5568,7 +5351,7 @@ def encode_get_task_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "tasks/get"
-                else check_get_task_request_method(check_json_value(value, notes), notes)
+                else encode_plain_get_task_request_method(value, notes)
             )
             if value is not None
             else "tasks/get"
@@ -5584,18 +5367,14 @@ def encode_get_task_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetTaskRequestParams":
-        model = as_generated(model, "GetTaskRequestParams", notes)
+    if type(model) is not GetTaskRequestParams_class.loaded:
+        model = as_generated(model, GetTaskRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "taskId"
     try:
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskRequestParams", key) from None
     if model.model_extra:
@@ -5604,66 +5383,48 @@ def encode_get_task_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "GetTaskResult":
-        model = as_generated(model, "GetTaskResult", notes)
+    if type(model) is not GetTaskResult_class.loaded:
+        model = as_generated(model, GetTaskResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollInterval"
         value = fields["poll_interval"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "status"
         value = fields["status"]
         data[key] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
-            else check_task_status(check_json_value(value, notes), notes)
+            else encode_plain_task_status(value, notes)
         )
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttl"
         value = fields["ttl"]
         data[key] = (
             (
                 value
                 if (type(value) is int and abs(value) < LARGE_INTEGER) or value is None
-                else check_task_ttl(check_json_value(value, notes), notes)
+                else encode_plain_task_ttl(value, notes)
             )
             if value is not None or "ttl" in model.model_fields_set
             else raise_missing_key()
@@ -5676,8 +5437,8 @@ def encode_get_task_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_header_mismatch_error(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "HeaderMismatchError":
-        model = as_generated(model, "HeaderMismatchError", notes)
+    if type(model) is not HeaderMismatchError_class.loaded:
+        model = as_generated(model, HeaderMismatchError_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "error"
@@ -5689,9 +5450,9 @@ def encode_header_mismatch_error(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -5699,7 +5460,7 @@ def encode_header_mismatch_error(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -5712,29 +5473,21 @@ def encode_header_mismatch_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_header_mismatch_error_error(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "HeaderMismatchErrorError":
-        model = as_generated(model, "HeaderMismatchErrorError", notes)
+    if type(model) is not HeaderMismatchErrorError_class.loaded:
+        model = as_generated(model, HeaderMismatchErrorError_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "code"
     try:
         value = fields["code"]
-        data[key] = (
-            check_header_mismatch_error_error_code(check_json_value(value, notes), notes)
-            if value is not None
-            else -32020
-        )
+        data[key] = encode_plain_header_mismatch_error_error_code(value, notes) if value is not None else -32020
         key = "data"
         value = fields["data"]
         if value is not None or "data" in model.model_fields_set:
             data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchErrorError", key) from None
     if model.model_extra:
@@ -5743,37 +5496,27 @@ def encode_header_mismatch_error_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_icon(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Icon":
-        model = as_generated(model, "Icon", notes)
+    if type(model) is not Icon_class.loaded:
+        model = as_generated(model, Icon_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "mimeType"
     try:
         value = fields["mime_type"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "sizes"
         value = fields["sizes"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "src"
         value = fields["src"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "theme"
         value = fields["theme"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is str and value in {"dark", "light"}
-                else check_icon_theme(check_json_value(value, notes), notes)
+                value if type(value) is str and value in {"dark", "light"} else encode_plain_icon_theme(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "Icon", key) from None
@@ -5783,8 +5526,8 @@ def encode_icon(model: Any, notes: Notes) -> Any:
 
 
 def encode_icons(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Icons":
-        model = as_generated(model, "Icons", notes)
+    if type(model) is not Icons_class.loaded:
+        model = as_generated(model, Icons_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "icons"
@@ -5800,8 +5543,8 @@ def encode_icons(model: Any, notes: Notes) -> Any:
 
 
 def encode_image_content(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ImageContent":
-        model = as_generated(model, "ImageContent", notes)
+    if type(model) is not ImageContent_class.loaded:
+        model = as_generated(model, ImageContent_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "annotations"
@@ -5811,26 +5554,14 @@ def encode_image_content(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations(value, notes)
         key = "data"
         value = fields["data"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "mimeType"
         value = fields["mime_type"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "image"
-                else check_image_content_type(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "image" else encode_plain_image_content_type(value, notes))
             if value is not None
             else "image"
         )
@@ -5842,41 +5573,29 @@ def encode_image_content(model: Any, notes: Notes) -> Any:
 
 
 def encode_image_content_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ImageContent":
-        model = as_generated(model, "ImageContent", notes)
+    if type(model) is not ImageContent_class.loaded:
+        model = as_generated(model, ImageContent_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "annotations"
         value = fields["annotations"]
         if value is not None:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         key = "data"
         value = fields["data"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "mimeType"
         value = fields["mime_type"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "image"
-                else check_image_content_type(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "image" else encode_plain_image_content_type(value, notes))
             if value is not None
             else "image"
         )
@@ -5888,25 +5607,17 @@ def encode_image_content_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_implementation(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Implementation":
-        model = as_generated(model, "Implementation", notes)
+    if type(model) is not Implementation_class.loaded:
+        model = as_generated(model, Implementation_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "name"
     try:
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "version"
         value = fields["version"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if (
@@ -5921,33 +5632,21 @@ def encode_implementation(model: Any, notes: Notes) -> Any:
 
 
 def encode_implementation_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Implementation":
-        model = as_generated(model, "Implementation", notes)
+    if type(model) is not Implementation_class.loaded:
+        model = as_generated(model, Implementation_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "name"
     try:
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "version"
         value = fields["version"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if (
@@ -5961,53 +5660,33 @@ def encode_implementation_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_implementation_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Implementation":
-        model = as_generated(model, "Implementation", notes)
+    if type(model) is not Implementation_class.loaded:
+        model = as_generated(model, Implementation_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "description"
     try:
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "icons"
         value = fields["icons"]
         if value is not None:
             data[key] = encode_list_of_icon(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "version"
         value = fields["version"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "websiteUrl"
         value = fields["website_url"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if model.model_extra:
@@ -6016,25 +5695,17 @@ def encode_implementation_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_implementation_with_foreign_fields(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Implementation":
-        model = as_generated(model, "Implementation", notes)
+    if type(model) is not Implementation_class.loaded:
+        model = as_generated(model, Implementation_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "name"
     try:
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "version"
         value = fields["version"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if (
@@ -6050,43 +5721,31 @@ def encode_implementation_with_foreign_fields(model: Any, notes: Notes) -> Any:
             data,
             notes,
             never_foreign={
-                "description": encode_plain_cursor,
+                "description": encode_plain_string,
                 "icons": encode_list_of_icon,
-                "title": encode_plain_cursor,
-                "websiteUrl": encode_plain_cursor,
+                "title": encode_plain_string,
+                "websiteUrl": encode_plain_string,
             },
         )
     return data
 
 
 def encode_implementation_with_foreign_fields_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Implementation":
-        model = as_generated(model, "Implementation", notes)
+    if type(model) is not Implementation_class.loaded:
+        model = as_generated(model, Implementation_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "name"
     try:
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "version"
         value = fields["version"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if (
@@ -6101,17 +5760,17 @@ def encode_implementation_with_foreign_fields_v2025_06_18(model: Any, notes: Not
             data,
             notes,
             never_foreign={
-                "description": encode_plain_cursor,
+                "description": encode_plain_string,
                 "icons": encode_list_of_icon,
-                "websiteUrl": encode_plain_cursor,
+                "websiteUrl": encode_plain_string,
             },
         )
     return data
 
 
 def encode_initialize_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializeRequest":
-        model = as_generated(model, "InitializeRequest", notes)
+    if type(model) is not InitializeRequest_class.loaded:
+        model = as_generated(model, InitializeRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -6121,7 +5780,7 @@ def encode_initialize_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "initialize"
-                else check_initialize_request_method(check_json_value(value, notes), notes)
+                else encode_plain_initialize_request_method(value, notes)
             )
             if value is not None
             else "initialize"
@@ -6143,8 +5802,8 @@ def encode_initialize_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializeRequest":
-        model = as_generated(model, "InitializeRequest", notes)
+    if type(model) is not InitializeRequest_class.loaded:
+        model = as_generated(model, InitializeRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -6152,9 +5811,8 @@ def encode_initialize_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -6162,7 +5820,7 @@ def encode_initialize_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -6173,7 +5831,7 @@ def encode_initialize_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "initialize"
-                else check_initialize_request_method(check_json_value(value, notes), notes)
+                else encode_plain_initialize_request_method(value, notes)
             )
             if value is not None
             else "initialize"
@@ -6189,8 +5847,8 @@ def encode_initialize_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializeRequest":
-        model = as_generated(model, "InitializeRequest", notes)
+    if type(model) is not InitializeRequest_class.loaded:
+        model = as_generated(model, InitializeRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -6198,9 +5856,8 @@ def encode_initialize_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -6208,7 +5865,7 @@ def encode_initialize_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -6219,7 +5876,7 @@ def encode_initialize_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any
             (
                 value
                 if type(value) is str and value == "initialize"
-                else check_initialize_request_method(check_json_value(value, notes), notes)
+                else encode_plain_initialize_request_method(value, notes)
             )
             if value is not None
             else "initialize"
@@ -6235,8 +5892,8 @@ def encode_initialize_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any
 
 
 def encode_initialize_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializeRequestParams":
-        model = as_generated(model, "InitializeRequestParams", notes)
+    if type(model) is not InitializeRequestParams_class.loaded:
+        model = as_generated(model, InitializeRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "capabilities"
@@ -6248,11 +5905,7 @@ def encode_initialize_request_params(model: Any, notes: Notes) -> Any:
         data[key] = encode_implementation(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -6261,15 +5914,15 @@ def encode_initialize_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializeRequestParams":
-        model = as_generated(model, "InitializeRequestParams", notes)
+    if type(model) is not InitializeRequestParams_class.loaded:
+        model = as_generated(model, InitializeRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_request_params_meta(value, notes)
         key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_client_capabilities(value, notes)
@@ -6278,11 +5931,7 @@ def encode_initialize_request_params_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_implementation_with_foreign_fields(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.model_extra:
@@ -6291,15 +5940,15 @@ def encode_initialize_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_params_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializeRequestParams":
-        model = as_generated(model, "InitializeRequestParams", notes)
+    if type(model) is not InitializeRequestParams_class.loaded:
+        model = as_generated(model, InitializeRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_request_params_meta(value, notes)
         key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_client_capabilities_v2025_06_18(value, notes)
@@ -6308,11 +5957,7 @@ def encode_initialize_request_params_frame_v2025_06_18(model: Any, notes: Notes)
         data[key] = encode_implementation_with_foreign_fields_v2025_06_18(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.model_extra:
@@ -6321,8 +5966,8 @@ def encode_initialize_request_params_frame_v2025_06_18(model: Any, notes: Notes)
 
 
 def encode_initialize_request_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializeRequestParamsMeta":
-        model = as_generated(model, "InitializeRequestParamsMeta", notes)
+    if type(model) is not InitializeRequestParamsMeta_class.loaded:
+        model = as_generated(model, InitializeRequestParamsMeta_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "progressToken"
@@ -6331,9 +5976,9 @@ def encode_initialize_request_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParamsMeta", key) from None
@@ -6343,8 +5988,8 @@ def encode_initialize_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializeRequestParams":
-        model = as_generated(model, "InitializeRequestParams", notes)
+    if type(model) is not InitializeRequestParams_class.loaded:
+        model = as_generated(model, InitializeRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "capabilities"
@@ -6356,11 +6001,7 @@ def encode_initialize_request_params_v2025_06_18(model: Any, notes: Notes) -> An
         data[key] = encode_implementation_v2025_06_18(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -6369,15 +6010,15 @@ def encode_initialize_request_params_v2025_06_18(model: Any, notes: Notes) -> An
 
 
 def encode_initialize_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializeRequestParams":
-        model = as_generated(model, "InitializeRequestParams", notes)
+    if type(model) is not InitializeRequestParams_class.loaded:
+        model = as_generated(model, InitializeRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_initialize_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_initialize_request_params_meta(value, notes)
         key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_client_capabilities_v2025_11_25(value, notes)
@@ -6386,11 +6027,7 @@ def encode_initialize_request_params_v2025_11_25(model: Any, notes: Notes) -> An
         data[key] = encode_implementation_v2025_11_25(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.model_extra:
@@ -6399,8 +6036,8 @@ def encode_initialize_request_params_v2025_11_25(model: Any, notes: Notes) -> An
 
 
 def encode_initialize_request_params_with_foreign_fields(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializeRequestParams":
-        model = as_generated(model, "InitializeRequestParams", notes)
+    if type(model) is not InitializeRequestParams_class.loaded:
+        model = as_generated(model, InitializeRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "capabilities"
@@ -6412,11 +6049,7 @@ def encode_initialize_request_params_with_foreign_fields(model: Any, notes: Note
         data[key] = encode_implementation_with_foreign_fields(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -6425,8 +6058,8 @@ def encode_initialize_request_params_with_foreign_fields(model: Any, notes: Note
 
 
 def encode_initialize_request_params_with_foreign_fields_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializeRequestParams":
-        model = as_generated(model, "InitializeRequestParams", notes)
+    if type(model) is not InitializeRequestParams_class.loaded:
+        model = as_generated(model, InitializeRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "capabilities"
@@ -6438,11 +6071,7 @@ def encode_initialize_request_params_with_foreign_fields_v2025_06_18(model: Any,
         data[key] = encode_implementation_with_foreign_fields_v2025_06_18(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -6451,8 +6080,8 @@ def encode_initialize_request_params_with_foreign_fields_v2025_06_18(model: Any,
 
 
 def encode_initialize_request_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializeRequest":
-        model = as_generated(model, "InitializeRequest", notes)
+    if type(model) is not InitializeRequest_class.loaded:
+        model = as_generated(model, InitializeRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -6462,7 +6091,7 @@ def encode_initialize_request_v2025_06_18(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "initialize"
-                else check_initialize_request_method(check_json_value(value, notes), notes)
+                else encode_plain_initialize_request_method(value, notes)
             )
             if value is not None
             else "initialize"
@@ -6484,8 +6113,8 @@ def encode_initialize_request_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializeRequest":
-        model = as_generated(model, "InitializeRequest", notes)
+    if type(model) is not InitializeRequest_class.loaded:
+        model = as_generated(model, InitializeRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -6493,9 +6122,8 @@ def encode_initialize_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -6503,7 +6131,7 @@ def encode_initialize_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -6514,7 +6142,7 @@ def encode_initialize_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "initialize"
-                else check_initialize_request_method(check_json_value(value, notes), notes)
+                else encode_plain_initialize_request_method(value, notes)
             )
             if value is not None
             else "initialize"
@@ -6530,33 +6158,25 @@ def encode_initialize_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializeResult":
-        model = as_generated(model, "InitializeResult", notes)
+    if type(model) is not InitializeResult_class.loaded:
+        model = as_generated(model, InitializeResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_server_capabilities(value, notes)
         key = "instructions"
         value = fields["instructions"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "serverInfo"
         value = fields["server_info"]
         data[key] = encode_implementation(value, notes)
@@ -6568,33 +6188,25 @@ def encode_initialize_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializeResult":
-        model = as_generated(model, "InitializeResult", notes)
+    if type(model) is not InitializeResult_class.loaded:
+        model = as_generated(model, InitializeResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_server_capabilities_v2025_03_26(value, notes)
         key = "instructions"
         value = fields["instructions"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "serverInfo"
         value = fields["server_info"]
         data[key] = encode_implementation(value, notes)
@@ -6606,33 +6218,25 @@ def encode_initialize_result_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializeResult":
-        model = as_generated(model, "InitializeResult", notes)
+    if type(model) is not InitializeResult_class.loaded:
+        model = as_generated(model, InitializeResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_server_capabilities_v2025_03_26(value, notes)
         key = "instructions"
         value = fields["instructions"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "serverInfo"
         value = fields["server_info"]
         data[key] = encode_implementation_v2025_06_18(value, notes)
@@ -6644,33 +6248,25 @@ def encode_initialize_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializeResult":
-        model = as_generated(model, "InitializeResult", notes)
+    if type(model) is not InitializeResult_class.loaded:
+        model = as_generated(model, InitializeResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_server_capabilities_v2025_11_25(value, notes)
         key = "instructions"
         value = fields["instructions"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "serverInfo"
         value = fields["server_info"]
         data[key] = encode_implementation_v2025_11_25(value, notes)
@@ -6682,8 +6278,8 @@ def encode_initialize_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialized_notification(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializedNotification":
-        model = as_generated(model, "InitializedNotification", notes)
+    if type(model) is not InitializedNotification_class.loaded:
+        model = as_generated(model, InitializedNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -6693,7 +6289,7 @@ def encode_initialized_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/initialized"
-                else check_initialized_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_initialized_notification_method(value, notes)
             )
             if value is not None
             else "notifications/initialized"
@@ -6712,8 +6308,8 @@ def encode_initialized_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialized_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InitializedNotification":
-        model = as_generated(model, "InitializedNotification", notes)
+    if type(model) is not InitializedNotification_class.loaded:
+        model = as_generated(model, InitializedNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -6723,7 +6319,7 @@ def encode_initialized_notification_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -6734,7 +6330,7 @@ def encode_initialized_notification_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/initialized"
-                else check_initialized_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_initialized_notification_method(value, notes)
             )
             if value is not None
             else "notifications/initialized"
@@ -6769,15 +6365,15 @@ def encode_input_requests(value: Any, notes: Notes) -> Any:
 
 
 def encode_input_required_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InputRequiredResult":
-        model = as_generated(model, "InputRequiredResult", notes)
+    if type(model) is not InputRequiredResult_class.loaded:
+        model = as_generated(model, InputRequiredResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "inputRequests"
         value = fields["input_requests"]
         if value is not None:
@@ -6785,18 +6381,14 @@ def encode_input_required_result(model: Any, notes: Notes) -> Any:
         key = "requestState"
         value = fields["request_state"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "input_required"
-                else check_input_required_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_input_required_result_result_type(value, notes)
             )
             if value is not None
             else "input_required"
@@ -6809,15 +6401,15 @@ def encode_input_required_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_input_required_result_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InputRequiredResult":
-        model = as_generated(model, "InputRequiredResult", notes)
+    if type(model) is not InputRequiredResult_class.loaded:
+        model = as_generated(model, InputRequiredResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "inputRequests"
         value = fields["input_requests"]
         if value is not None:
@@ -6825,18 +6417,14 @@ def encode_input_required_result_frame(model: Any, notes: Notes) -> Any:
         key = "requestState"
         value = fields["request_state"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "input_required"
-                else check_input_required_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_input_required_result_result_type(value, notes)
             )
             if value is not None
             else check_input_required_result_result_type("complete", notes)
@@ -6860,8 +6448,8 @@ def encode_input_response(value: Any, notes: Notes) -> Any:
 
 
 def encode_input_response_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InputResponseRequestParams":
-        model = as_generated(model, "InputResponseRequestParams", notes)
+    if type(model) is not InputResponseRequestParams_class.loaded:
+        model = as_generated(model, InputResponseRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
@@ -6885,11 +6473,7 @@ def encode_input_response_request_params(model: Any, notes: Notes) -> Any:
         key = "requestState"
         value = fields["request_state"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InputResponseRequestParams", key) from None
     if model.model_extra:
@@ -6905,25 +6489,21 @@ def encode_input_responses(value: Any, notes: Notes) -> Any:
 
 
 def encode_internal_error(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InternalError":
-        model = as_generated(model, "InternalError", notes)
+    if type(model) is not InternalError_class.loaded:
+        model = as_generated(model, InternalError_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "code"
     try:
         value = fields["code"]
-        data[key] = check_internal_error_code(check_json_value(value, notes), notes) if value is not None else -32603
+        data[key] = encode_plain_internal_error_code(value, notes) if value is not None else -32603
         key = "data"
         value = fields["data"]
         if value is not None or "data" in model.model_fields_set:
             data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InternalError", key) from None
     if model.model_extra:
@@ -6932,27 +6512,21 @@ def encode_internal_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_invalid_params_error(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InvalidParamsError":
-        model = as_generated(model, "InvalidParamsError", notes)
+    if type(model) is not InvalidParamsError_class.loaded:
+        model = as_generated(model, InvalidParamsError_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "code"
     try:
         value = fields["code"]
-        data[key] = (
-            check_invalid_params_error_code(check_json_value(value, notes), notes) if value is not None else -32602
-        )
+        data[key] = encode_plain_invalid_params_error_code(value, notes) if value is not None else -32602
         key = "data"
         value = fields["data"]
         if value is not None or "data" in model.model_fields_set:
             data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidParamsError", key) from None
     if model.model_extra:
@@ -6961,27 +6535,21 @@ def encode_invalid_params_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_invalid_request_error(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "InvalidRequestError":
-        model = as_generated(model, "InvalidRequestError", notes)
+    if type(model) is not InvalidRequestError_class.loaded:
+        model = as_generated(model, InvalidRequestError_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "code"
     try:
         value = fields["code"]
-        data[key] = (
-            check_invalid_request_error_code(check_json_value(value, notes), notes) if value is not None else -32600
-        )
+        data[key] = encode_plain_invalid_request_error_code(value, notes) if value is not None else -32600
         key = "data"
         value = fields["data"]
         if value is not None or "data" in model.model_fields_set:
             data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidRequestError", key) from None
     if model.model_extra:
@@ -7034,8 +6602,8 @@ def encode_jsonrpc_batch_response_item(value: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_error_response(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "JSONRPCErrorResponse":
-        model = as_generated(model, "JSONRPCErrorResponse", notes)
+    if type(model) is not JSONRPCErrorResponse_class.loaded:
+        model = as_generated(model, JSONRPCErrorResponse_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "error"
@@ -7047,9 +6615,9 @@ def encode_jsonrpc_error_response(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
             if value is not None
             else None
@@ -7060,7 +6628,7 @@ def encode_jsonrpc_error_response(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -7073,8 +6641,8 @@ def encode_jsonrpc_error_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_error_response_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "JSONRPCErrorResponse":
-        model = as_generated(model, "JSONRPCErrorResponse", notes)
+    if type(model) is not JSONRPCErrorResponse_class.loaded:
+        model = as_generated(model, JSONRPCErrorResponse_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "error"
@@ -7086,9 +6654,9 @@ def encode_jsonrpc_error_response_v2025_11_25(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -7096,7 +6664,7 @@ def encode_jsonrpc_error_response_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -7109,8 +6677,8 @@ def encode_jsonrpc_error_response_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_error_response_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "JSONRPCErrorResponse":
-        model = as_generated(model, "JSONRPCErrorResponse", notes)
+    if type(model) is not JSONRPCErrorResponse_class.loaded:
+        model = as_generated(model, JSONRPCErrorResponse_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "error"
@@ -7122,9 +6690,9 @@ def encode_jsonrpc_error_response_v2026_07_28(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -7132,7 +6700,7 @@ def encode_jsonrpc_error_response_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -7199,8 +6767,8 @@ def encode_jsonrpc_message_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_notification(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "JSONRPCNotification":
-        model = as_generated(model, "JSONRPCNotification", notes)
+    if type(model) is not JSONRPCNotification_class.loaded:
+        model = as_generated(model, JSONRPCNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -7210,22 +6778,18 @@ def encode_jsonrpc_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "params"
         value = fields["params"]
         if value is not None:
-            data[key] = check_jsonrpc_notification_params(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
     if model.model_extra:
@@ -7234,15 +6798,15 @@ def encode_jsonrpc_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "JSONRPCNotificationParams":
-        model = as_generated(model, "JSONRPCNotificationParams", notes)
+    if type(model) is not JSONRPCNotificationParams_class.loaded:
+        model = as_generated(model, JSONRPCNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotificationParams", key) from None
     if model.model_extra:
@@ -7251,8 +6815,8 @@ def encode_jsonrpc_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "JSONRPCNotification":
-        model = as_generated(model, "JSONRPCNotification", notes)
+    if type(model) is not JSONRPCNotification_class.loaded:
+        model = as_generated(model, JSONRPCNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -7262,22 +6826,18 @@ def encode_jsonrpc_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "params"
         value = fields["params"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
     if model.model_extra:
@@ -7286,8 +6846,8 @@ def encode_jsonrpc_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "JSONRPCRequest":
-        model = as_generated(model, "JSONRPCRequest", notes)
+    if type(model) is not JSONRPCRequest_class.loaded:
+        model = as_generated(model, JSONRPCRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -7295,9 +6855,8 @@ def encode_jsonrpc_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -7305,22 +6864,18 @@ def encode_jsonrpc_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "params"
         value = fields["params"]
         if value is not None:
-            data[key] = check_jsonrpc_request_params(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
     if model.model_extra:
@@ -7329,15 +6884,15 @@ def encode_jsonrpc_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "JSONRPCRequestParams":
-        model = as_generated(model, "JSONRPCRequestParams", notes)
+    if type(model) is not JSONRPCRequestParams_class.loaded:
+        model = as_generated(model, JSONRPCRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_request_params_meta(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParams", key) from None
     if model.model_extra:
@@ -7346,8 +6901,8 @@ def encode_jsonrpc_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_request_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "JSONRPCRequestParamsMeta":
-        model = as_generated(model, "JSONRPCRequestParamsMeta", notes)
+    if type(model) is not JSONRPCRequestParamsMeta_class.loaded:
+        model = as_generated(model, JSONRPCRequestParamsMeta_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "progressToken"
@@ -7356,9 +6911,9 @@ def encode_jsonrpc_request_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParamsMeta", key) from None
@@ -7368,8 +6923,8 @@ def encode_jsonrpc_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "JSONRPCRequest":
-        model = as_generated(model, "JSONRPCRequest", notes)
+    if type(model) is not JSONRPCRequest_class.loaded:
+        model = as_generated(model, JSONRPCRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -7377,9 +6932,8 @@ def encode_jsonrpc_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -7387,22 +6941,18 @@ def encode_jsonrpc_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "params"
         value = fields["params"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
     if model.model_extra:
@@ -7429,8 +6979,8 @@ def encode_jsonrpc_response_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "JSONRPCResultResponse":
-        model = as_generated(model, "JSONRPCResultResponse", notes)
+    if type(model) is not JSONRPCResultResponse_class.loaded:
+        model = as_generated(model, JSONRPCResultResponse_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -7438,9 +6988,8 @@ def encode_jsonrpc_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -7448,14 +6997,14 @@ def encode_jsonrpc_result_response(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
         )
         key = "result"
         value = fields["result"]
-        data[key] = check_result(check_json_value(value, notes), notes) if value is not None else raise_missing_key()
+        data[key] = encode_plain_result(value, notes) if value is not None else raise_missing_key()
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
     if model.model_extra:
@@ -7464,8 +7013,8 @@ def encode_jsonrpc_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_result_response_frame(model: Any, notes: Notes, result: Step = check_json_value) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "JSONRPCResultResponse":
-        model = as_generated(model, "JSONRPCResultResponse", notes)
+    if type(model) is not JSONRPCResultResponse_class.loaded:
+        model = as_generated(model, JSONRPCResultResponse_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -7473,9 +7022,8 @@ def encode_jsonrpc_result_response_frame(model: Any, notes: Notes, result: Step 
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -7483,7 +7031,7 @@ def encode_jsonrpc_result_response_frame(model: Any, notes: Notes, result: Step 
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -7499,8 +7047,8 @@ def encode_jsonrpc_result_response_frame(model: Any, notes: Notes, result: Step 
 
 
 def encode_jsonrpc_result_response_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "JSONRPCResultResponse":
-        model = as_generated(model, "JSONRPCResultResponse", notes)
+    if type(model) is not JSONRPCResultResponse_class.loaded:
+        model = as_generated(model, JSONRPCResultResponse_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -7508,9 +7056,8 @@ def encode_jsonrpc_result_response_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -7518,7 +7065,7 @@ def encode_jsonrpc_result_response_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -7538,41 +7085,33 @@ def encode_jsonrpc_result_response_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_legacy_titled_enum_schema(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "LegacyTitledEnumSchema":
-        model = as_generated(model, "LegacyTitledEnumSchema", notes)
+    if type(model) is not LegacyTitledEnumSchema_class.loaded:
+        model = as_generated(model, LegacyTitledEnumSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "description"
     try:
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "enum"
         value = fields["enum"]
-        data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        data[key] = encode_plain_list_of_string(value, notes)
         key = "enumNames"
         value = fields["enum_names"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "string"
-                else check_legacy_titled_enum_schema_type(check_json_value(value, notes), notes)
+                else encode_plain_legacy_titled_enum_schema_type(value, notes)
             )
             if value is not None
             else "string"
@@ -7585,49 +7124,37 @@ def encode_legacy_titled_enum_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_legacy_titled_enum_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "LegacyTitledEnumSchema":
-        model = as_generated(model, "LegacyTitledEnumSchema", notes)
+    if type(model) is not LegacyTitledEnumSchema_class.loaded:
+        model = as_generated(model, LegacyTitledEnumSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "default"
     try:
         value = fields["default"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "enum"
         value = fields["enum"]
-        data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        data[key] = encode_plain_list_of_string(value, notes)
         key = "enumNames"
         value = fields["enum_names"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "string"
-                else check_legacy_titled_enum_schema_type(check_json_value(value, notes), notes)
+                else encode_plain_legacy_titled_enum_schema_type(value, notes)
             )
             if value is not None
             else "string"
@@ -8121,8 +7648,8 @@ def encode_list_of_tool_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListPromptsRequest":
-        model = as_generated(model, "ListPromptsRequest", notes)
+    if type(model) is not ListPromptsRequest_class.loaded:
+        model = as_generated(model, ListPromptsRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -8132,7 +7659,7 @@ def encode_list_prompts_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "prompts/list"
-                else check_list_prompts_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_prompts_request_method(value, notes)
             )
             if value is not None
             else "prompts/list"
@@ -8155,8 +7682,8 @@ def encode_list_prompts_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListPromptsRequest":
-        model = as_generated(model, "ListPromptsRequest", notes)
+    if type(model) is not ListPromptsRequest_class.loaded:
+        model = as_generated(model, ListPromptsRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -8164,9 +7691,8 @@ def encode_list_prompts_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -8174,7 +7700,7 @@ def encode_list_prompts_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -8185,7 +7711,7 @@ def encode_list_prompts_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "prompts/list"
-                else check_list_prompts_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_prompts_request_method(value, notes)
             )
             if value is not None
             else "prompts/list"
@@ -8202,8 +7728,8 @@ def encode_list_prompts_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListPromptsRequest":
-        model = as_generated(model, "ListPromptsRequest", notes)
+    if type(model) is not ListPromptsRequest_class.loaded:
+        model = as_generated(model, ListPromptsRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -8211,9 +7737,8 @@ def encode_list_prompts_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -8221,7 +7746,7 @@ def encode_list_prompts_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -8232,7 +7757,7 @@ def encode_list_prompts_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "prompts/list"
-                else check_list_prompts_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_prompts_request_method(value, notes)
             )
             if value is not None
             else "prompts/list"
@@ -8249,8 +7774,8 @@ def encode_list_prompts_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListPromptsRequest":
-        model = as_generated(model, "ListPromptsRequest", notes)
+    if type(model) is not ListPromptsRequest_class.loaded:
+        model = as_generated(model, ListPromptsRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -8258,9 +7783,8 @@ def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -8268,7 +7792,7 @@ def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -8279,7 +7803,7 @@ def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "prompts/list"
-                else check_list_prompts_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_prompts_request_method(value, notes)
             )
             if value is not None
             else "prompts/list"
@@ -8307,23 +7831,19 @@ def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListPromptsResult":
-        model = as_generated(model, "ListPromptsResult", notes)
+    if type(model) is not ListPromptsResult_class.loaded:
+        model = as_generated(model, ListPromptsResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "prompts"
         value = fields["prompts"]
         data[key] = encode_list_of_prompt(value, notes)
@@ -8340,8 +7860,8 @@ def encode_list_prompts_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListPromptsResultResponse":
-        model = as_generated(model, "ListPromptsResultResponse", notes)
+    if type(model) is not ListPromptsResultResponse_class.loaded:
+        model = as_generated(model, ListPromptsResultResponse_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -8349,9 +7869,8 @@ def encode_list_prompts_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -8359,7 +7878,7 @@ def encode_list_prompts_result_response(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -8375,23 +7894,19 @@ def encode_list_prompts_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListPromptsResult":
-        model = as_generated(model, "ListPromptsResult", notes)
+    if type(model) is not ListPromptsResult_class.loaded:
+        model = as_generated(model, ListPromptsResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "prompts"
         value = fields["prompts"]
         data[key] = encode_list_of_prompt_v2025_06_18(value, notes)
@@ -8408,23 +7923,19 @@ def encode_list_prompts_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListPromptsResult":
-        model = as_generated(model, "ListPromptsResult", notes)
+    if type(model) is not ListPromptsResult_class.loaded:
+        model = as_generated(model, ListPromptsResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "prompts"
         value = fields["prompts"]
         data[key] = encode_list_of_prompt_v2025_11_25(value, notes)
@@ -8441,22 +7952,22 @@ def encode_list_prompts_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListPromptsResult":
-        model = as_generated(model, "ListPromptsResult", notes)
+    if type(model) is not ListPromptsResult_class.loaded:
+        model = as_generated(model, ListPromptsResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "cacheScope"
         value = fields["cache_scope"]
         data[key] = (
             (
                 value
                 if type(value) is str and value in {"private", "public"}
-                else check_cacheable_result_cache_scope(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_cache_scope(value, notes)
             )
             if value is not None
             else "private"
@@ -8464,11 +7975,7 @@ def encode_list_prompts_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "prompts"
         value = fields["prompts"]
         data[key] = encode_list_of_prompt_v2025_11_25(value, notes)
@@ -8478,7 +7985,7 @@ def encode_list_prompts_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -8489,7 +7996,7 @@ def encode_list_prompts_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is int and value >= 0 and abs(value) < LARGE_INTEGER
-                else check_cacheable_result_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_ttl_ms(value, notes)
             )
             if value is not None
             else check_cacheable_result_ttl_ms(0, notes)
@@ -8502,8 +8009,8 @@ def encode_list_prompts_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resource_templates_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesRequest":
-        model = as_generated(model, "ListResourceTemplatesRequest", notes)
+    if type(model) is not ListResourceTemplatesRequest_class.loaded:
+        model = as_generated(model, ListResourceTemplatesRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -8513,7 +8020,7 @@ def encode_list_resource_templates_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/templates/list"
-                else check_list_resource_templates_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_resource_templates_request_method(value, notes)
             )
             if value is not None
             else "resources/templates/list"
@@ -8536,8 +8043,8 @@ def encode_list_resource_templates_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resource_templates_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesRequest":
-        model = as_generated(model, "ListResourceTemplatesRequest", notes)
+    if type(model) is not ListResourceTemplatesRequest_class.loaded:
+        model = as_generated(model, ListResourceTemplatesRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -8545,9 +8052,8 @@ def encode_list_resource_templates_request_frame(model: Any, notes: Notes) -> An
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -8555,7 +8061,7 @@ def encode_list_resource_templates_request_frame(model: Any, notes: Notes) -> An
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -8566,7 +8072,7 @@ def encode_list_resource_templates_request_frame(model: Any, notes: Notes) -> An
             (
                 value
                 if type(value) is str and value == "resources/templates/list"
-                else check_list_resource_templates_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_resource_templates_request_method(value, notes)
             )
             if value is not None
             else "resources/templates/list"
@@ -8583,8 +8089,8 @@ def encode_list_resource_templates_request_frame(model: Any, notes: Notes) -> An
 
 
 def encode_list_resource_templates_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesRequest":
-        model = as_generated(model, "ListResourceTemplatesRequest", notes)
+    if type(model) is not ListResourceTemplatesRequest_class.loaded:
+        model = as_generated(model, ListResourceTemplatesRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -8592,9 +8098,8 @@ def encode_list_resource_templates_request_v2025_11_25(model: Any, notes: Notes)
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -8602,7 +8107,7 @@ def encode_list_resource_templates_request_v2025_11_25(model: Any, notes: Notes)
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -8613,7 +8118,7 @@ def encode_list_resource_templates_request_v2025_11_25(model: Any, notes: Notes)
             (
                 value
                 if type(value) is str and value == "resources/templates/list"
-                else check_list_resource_templates_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_resource_templates_request_method(value, notes)
             )
             if value is not None
             else "resources/templates/list"
@@ -8630,8 +8135,8 @@ def encode_list_resource_templates_request_v2025_11_25(model: Any, notes: Notes)
 
 
 def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesRequest":
-        model = as_generated(model, "ListResourceTemplatesRequest", notes)
+    if type(model) is not ListResourceTemplatesRequest_class.loaded:
+        model = as_generated(model, ListResourceTemplatesRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -8639,9 +8144,8 @@ def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes)
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -8649,7 +8153,7 @@ def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes)
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -8660,7 +8164,7 @@ def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes)
             (
                 value
                 if type(value) is str and value == "resources/templates/list"
-                else check_list_resource_templates_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_resource_templates_request_method(value, notes)
             )
             if value is not None
             else "resources/templates/list"
@@ -8688,23 +8192,19 @@ def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes)
 
 
 def encode_list_resource_templates_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesResult":
-        model = as_generated(model, "ListResourceTemplatesResult", notes)
+    if type(model) is not ListResourceTemplatesResult_class.loaded:
+        model = as_generated(model, ListResourceTemplatesResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "resourceTemplates"
         value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template(value, notes)
@@ -8721,8 +8221,8 @@ def encode_list_resource_templates_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resource_templates_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesResultResponse":
-        model = as_generated(model, "ListResourceTemplatesResultResponse", notes)
+    if type(model) is not ListResourceTemplatesResultResponse_class.loaded:
+        model = as_generated(model, ListResourceTemplatesResultResponse_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -8730,9 +8230,8 @@ def encode_list_resource_templates_result_response(model: Any, notes: Notes) -> 
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -8740,7 +8239,7 @@ def encode_list_resource_templates_result_response(model: Any, notes: Notes) -> 
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -8756,23 +8255,19 @@ def encode_list_resource_templates_result_response(model: Any, notes: Notes) -> 
 
 
 def encode_list_resource_templates_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesResult":
-        model = as_generated(model, "ListResourceTemplatesResult", notes)
+    if type(model) is not ListResourceTemplatesResult_class.loaded:
+        model = as_generated(model, ListResourceTemplatesResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "resourceTemplates"
         value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template_v2025_06_18(value, notes)
@@ -8789,23 +8284,19 @@ def encode_list_resource_templates_result_v2025_06_18(model: Any, notes: Notes) 
 
 
 def encode_list_resource_templates_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesResult":
-        model = as_generated(model, "ListResourceTemplatesResult", notes)
+    if type(model) is not ListResourceTemplatesResult_class.loaded:
+        model = as_generated(model, ListResourceTemplatesResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "resourceTemplates"
         value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template_v2025_11_25(value, notes)
@@ -8822,22 +8313,22 @@ def encode_list_resource_templates_result_v2025_11_25(model: Any, notes: Notes) 
 
 
 def encode_list_resource_templates_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesResult":
-        model = as_generated(model, "ListResourceTemplatesResult", notes)
+    if type(model) is not ListResourceTemplatesResult_class.loaded:
+        model = as_generated(model, ListResourceTemplatesResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "cacheScope"
         value = fields["cache_scope"]
         data[key] = (
             (
                 value
                 if type(value) is str and value in {"private", "public"}
-                else check_cacheable_result_cache_scope(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_cache_scope(value, notes)
             )
             if value is not None
             else "private"
@@ -8845,11 +8336,7 @@ def encode_list_resource_templates_result_v2026_07_28(model: Any, notes: Notes) 
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "resourceTemplates"
         value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template_v2025_11_25(value, notes)
@@ -8859,7 +8346,7 @@ def encode_list_resource_templates_result_v2026_07_28(model: Any, notes: Notes) 
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -8870,7 +8357,7 @@ def encode_list_resource_templates_result_v2026_07_28(model: Any, notes: Notes) 
             (
                 value
                 if type(value) is int and value >= 0 and abs(value) < LARGE_INTEGER
-                else check_cacheable_result_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_ttl_ms(value, notes)
             )
             if value is not None
             else check_cacheable_result_ttl_ms(0, notes)
@@ -8883,8 +8370,8 @@ def encode_list_resource_templates_result_v2026_07_28(model: Any, notes: Notes) 
 
 
 def encode_list_resources_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourcesRequest":
-        model = as_generated(model, "ListResourcesRequest", notes)
+    if type(model) is not ListResourcesRequest_class.loaded:
+        model = as_generated(model, ListResourcesRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -8894,7 +8381,7 @@ def encode_list_resources_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/list"
-                else check_list_resources_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_resources_request_method(value, notes)
             )
             if value is not None
             else "resources/list"
@@ -8917,8 +8404,8 @@ def encode_list_resources_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourcesRequest":
-        model = as_generated(model, "ListResourcesRequest", notes)
+    if type(model) is not ListResourcesRequest_class.loaded:
+        model = as_generated(model, ListResourcesRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -8926,9 +8413,8 @@ def encode_list_resources_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -8936,7 +8422,7 @@ def encode_list_resources_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -8947,7 +8433,7 @@ def encode_list_resources_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/list"
-                else check_list_resources_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_resources_request_method(value, notes)
             )
             if value is not None
             else "resources/list"
@@ -8964,8 +8450,8 @@ def encode_list_resources_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourcesRequest":
-        model = as_generated(model, "ListResourcesRequest", notes)
+    if type(model) is not ListResourcesRequest_class.loaded:
+        model = as_generated(model, ListResourcesRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -8973,9 +8459,8 @@ def encode_list_resources_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -8983,7 +8468,7 @@ def encode_list_resources_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -8994,7 +8479,7 @@ def encode_list_resources_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/list"
-                else check_list_resources_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_resources_request_method(value, notes)
             )
             if value is not None
             else "resources/list"
@@ -9011,8 +8496,8 @@ def encode_list_resources_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourcesRequest":
-        model = as_generated(model, "ListResourcesRequest", notes)
+    if type(model) is not ListResourcesRequest_class.loaded:
+        model = as_generated(model, ListResourcesRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -9020,9 +8505,8 @@ def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -9030,7 +8514,7 @@ def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -9041,7 +8525,7 @@ def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/list"
-                else check_list_resources_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_resources_request_method(value, notes)
             )
             if value is not None
             else "resources/list"
@@ -9069,23 +8553,19 @@ def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourcesResult":
-        model = as_generated(model, "ListResourcesResult", notes)
+    if type(model) is not ListResourcesResult_class.loaded:
+        model = as_generated(model, ListResourcesResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "resources"
         value = fields["resources"]
         data[key] = encode_list_of_resource(value, notes)
@@ -9102,8 +8582,8 @@ def encode_list_resources_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourcesResultResponse":
-        model = as_generated(model, "ListResourcesResultResponse", notes)
+    if type(model) is not ListResourcesResultResponse_class.loaded:
+        model = as_generated(model, ListResourcesResultResponse_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -9111,9 +8591,8 @@ def encode_list_resources_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -9121,7 +8600,7 @@ def encode_list_resources_result_response(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -9137,23 +8616,19 @@ def encode_list_resources_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourcesResult":
-        model = as_generated(model, "ListResourcesResult", notes)
+    if type(model) is not ListResourcesResult_class.loaded:
+        model = as_generated(model, ListResourcesResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "resources"
         value = fields["resources"]
         data[key] = encode_list_of_resource_v2025_06_18(value, notes)
@@ -9170,23 +8645,19 @@ def encode_list_resources_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourcesResult":
-        model = as_generated(model, "ListResourcesResult", notes)
+    if type(model) is not ListResourcesResult_class.loaded:
+        model = as_generated(model, ListResourcesResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "resources"
         value = fields["resources"]
         data[key] = encode_list_of_resource_v2025_11_25(value, notes)
@@ -9203,22 +8674,22 @@ def encode_list_resources_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListResourcesResult":
-        model = as_generated(model, "ListResourcesResult", notes)
+    if type(model) is not ListResourcesResult_class.loaded:
+        model = as_generated(model, ListResourcesResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "cacheScope"
         value = fields["cache_scope"]
         data[key] = (
             (
                 value
                 if type(value) is str and value in {"private", "public"}
-                else check_cacheable_result_cache_scope(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_cache_scope(value, notes)
             )
             if value is not None
             else "private"
@@ -9226,11 +8697,7 @@ def encode_list_resources_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "resources"
         value = fields["resources"]
         data[key] = encode_list_of_resource_v2025_11_25(value, notes)
@@ -9240,7 +8707,7 @@ def encode_list_resources_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -9251,7 +8718,7 @@ def encode_list_resources_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is int and value >= 0 and abs(value) < LARGE_INTEGER
-                else check_cacheable_result_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_ttl_ms(value, notes)
             )
             if value is not None
             else check_cacheable_result_ttl_ms(0, notes)
@@ -9264,8 +8731,8 @@ def encode_list_resources_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListRootsRequest":
-        model = as_generated(model, "ListRootsRequest", notes)
+    if type(model) is not ListRootsRequest_class.loaded:
+        model = as_generated(model, ListRootsRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -9275,7 +8742,7 @@ def encode_list_roots_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "roots/list"
-                else check_list_roots_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_roots_request_method(value, notes)
             )
             if value is not None
             else "roots/list"
@@ -9298,8 +8765,8 @@ def encode_list_roots_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListRootsRequest":
-        model = as_generated(model, "ListRootsRequest", notes)
+    if type(model) is not ListRootsRequest_class.loaded:
+        model = as_generated(model, ListRootsRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -9308,9 +8775,9 @@ def encode_list_roots_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
             if value is not None
             else raise_missing_key()
@@ -9321,7 +8788,7 @@ def encode_list_roots_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -9332,7 +8799,7 @@ def encode_list_roots_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "roots/list"
-                else check_list_roots_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_roots_request_method(value, notes)
             )
             if value is not None
             else "roots/list"
@@ -9349,15 +8816,15 @@ def encode_list_roots_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListRootsRequestParams":
-        model = as_generated(model, "ListRootsRequestParams", notes)
+    if type(model) is not ListRootsRequestParams_class.loaded:
+        model = as_generated(model, ListRootsRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_meta_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
     if model.model_extra:
@@ -9366,15 +8833,15 @@ def encode_list_roots_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListRootsRequestParams":
-        model = as_generated(model, "ListRootsRequestParams", notes)
+    if type(model) is not ListRootsRequestParams_class.loaded:
+        model = as_generated(model, ListRootsRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
     if model.model_extra:
@@ -9383,8 +8850,8 @@ def encode_list_roots_request_params_v2026_07_28(model: Any, notes: Notes) -> An
 
 
 def encode_list_roots_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListRootsRequest":
-        model = as_generated(model, "ListRootsRequest", notes)
+    if type(model) is not ListRootsRequest_class.loaded:
+        model = as_generated(model, ListRootsRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -9394,7 +8861,7 @@ def encode_list_roots_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "roots/list"
-                else check_list_roots_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_roots_request_method(value, notes)
             )
             if value is not None
             else "roots/list"
@@ -9411,15 +8878,15 @@ def encode_list_roots_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListRootsResult":
-        model = as_generated(model, "ListRootsResult", notes)
+    if type(model) is not ListRootsResult_class.loaded:
+        model = as_generated(model, ListRootsResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "roots"
         value = fields["roots"]
         data[key] = encode_list_of_root(value, notes)
@@ -9431,15 +8898,15 @@ def encode_list_roots_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListRootsResult":
-        model = as_generated(model, "ListRootsResult", notes)
+    if type(model) is not ListRootsResult_class.loaded:
+        model = as_generated(model, ListRootsResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "roots"
         value = fields["roots"]
         data[key] = encode_list_of_root_v2025_06_18(value, notes)
@@ -9451,8 +8918,8 @@ def encode_list_roots_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListRootsResult":
-        model = as_generated(model, "ListRootsResult", notes)
+    if type(model) is not ListRootsResult_class.loaded:
+        model = as_generated(model, ListRootsResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "roots"
@@ -9467,8 +8934,8 @@ def encode_list_roots_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tasks_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListTasksRequest":
-        model = as_generated(model, "ListTasksRequest", notes)
+    if type(model) is not ListTasksRequest_class.loaded:
+        model = as_generated(model, ListTasksRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -9476,9 +8943,8 @@ def encode_list_tasks_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -9486,7 +8952,7 @@ def encode_list_tasks_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -9497,7 +8963,7 @@ def encode_list_tasks_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "tasks/list"
-                else check_list_tasks_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_tasks_request_method(value, notes)
             )
             if value is not None
             else "tasks/list"
@@ -9514,23 +8980,19 @@ def encode_list_tasks_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tasks_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListTasksResult":
-        model = as_generated(model, "ListTasksResult", notes)
+    if type(model) is not ListTasksResult_class.loaded:
+        model = as_generated(model, ListTasksResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "tasks"
         value = fields["tasks"]
         data[key] = encode_list_of_task(value, notes)
@@ -9542,8 +9004,8 @@ def encode_list_tasks_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListToolsRequest":
-        model = as_generated(model, "ListToolsRequest", notes)
+    if type(model) is not ListToolsRequest_class.loaded:
+        model = as_generated(model, ListToolsRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -9553,7 +9015,7 @@ def encode_list_tools_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "tools/list"
-                else check_list_tools_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_tools_request_method(value, notes)
             )
             if value is not None
             else "tools/list"
@@ -9576,8 +9038,8 @@ def encode_list_tools_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListToolsRequest":
-        model = as_generated(model, "ListToolsRequest", notes)
+    if type(model) is not ListToolsRequest_class.loaded:
+        model = as_generated(model, ListToolsRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -9585,9 +9047,8 @@ def encode_list_tools_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -9595,7 +9056,7 @@ def encode_list_tools_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -9606,7 +9067,7 @@ def encode_list_tools_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "tools/list"
-                else check_list_tools_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_tools_request_method(value, notes)
             )
             if value is not None
             else "tools/list"
@@ -9623,8 +9084,8 @@ def encode_list_tools_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListToolsRequest":
-        model = as_generated(model, "ListToolsRequest", notes)
+    if type(model) is not ListToolsRequest_class.loaded:
+        model = as_generated(model, ListToolsRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -9632,9 +9093,8 @@ def encode_list_tools_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -9642,7 +9102,7 @@ def encode_list_tools_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -9653,7 +9113,7 @@ def encode_list_tools_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "tools/list"
-                else check_list_tools_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_tools_request_method(value, notes)
             )
             if value is not None
             else "tools/list"
@@ -9670,8 +9130,8 @@ def encode_list_tools_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListToolsRequest":
-        model = as_generated(model, "ListToolsRequest", notes)
+    if type(model) is not ListToolsRequest_class.loaded:
+        model = as_generated(model, ListToolsRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -9679,9 +9139,8 @@ def encode_list_tools_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -9689,7 +9148,7 @@ def encode_list_tools_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -9700,7 +9159,7 @@ def encode_list_tools_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "tools/list"
-                else check_list_tools_request_method(check_json_value(value, notes), notes)
+                else encode_plain_list_tools_request_method(value, notes)
             )
             if value is not None
             else "tools/list"
@@ -9728,23 +9187,19 @@ def encode_list_tools_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListToolsResult":
-        model = as_generated(model, "ListToolsResult", notes)
+    if type(model) is not ListToolsResult_class.loaded:
+        model = as_generated(model, ListToolsResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "tools"
         value = fields["tools"]
         data[key] = encode_list_of_tool(value, notes)
@@ -9761,8 +9216,8 @@ def encode_list_tools_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListToolsResultResponse":
-        model = as_generated(model, "ListToolsResultResponse", notes)
+    if type(model) is not ListToolsResultResponse_class.loaded:
+        model = as_generated(model, ListToolsResultResponse_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -9770,9 +9225,8 @@ def encode_list_tools_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -9780,7 +9234,7 @@ def encode_list_tools_result_response(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -9796,23 +9250,19 @@ def encode_list_tools_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListToolsResult":
-        model = as_generated(model, "ListToolsResult", notes)
+    if type(model) is not ListToolsResult_class.loaded:
+        model = as_generated(model, ListToolsResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "tools"
         value = fields["tools"]
         data[key] = encode_list_of_tool_v2025_03_26(value, notes)
@@ -9829,23 +9279,19 @@ def encode_list_tools_result_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListToolsResult":
-        model = as_generated(model, "ListToolsResult", notes)
+    if type(model) is not ListToolsResult_class.loaded:
+        model = as_generated(model, ListToolsResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "tools"
         value = fields["tools"]
         data[key] = encode_list_of_tool_v2025_06_18(value, notes)
@@ -9862,23 +9308,19 @@ def encode_list_tools_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListToolsResult":
-        model = as_generated(model, "ListToolsResult", notes)
+    if type(model) is not ListToolsResult_class.loaded:
+        model = as_generated(model, ListToolsResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "tools"
         value = fields["tools"]
         data[key] = encode_list_of_tool_v2025_11_25(value, notes)
@@ -9895,22 +9337,22 @@ def encode_list_tools_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ListToolsResult":
-        model = as_generated(model, "ListToolsResult", notes)
+    if type(model) is not ListToolsResult_class.loaded:
+        model = as_generated(model, ListToolsResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "cacheScope"
         value = fields["cache_scope"]
         data[key] = (
             (
                 value
                 if type(value) is str and value in {"private", "public"}
-                else check_cacheable_result_cache_scope(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_cache_scope(value, notes)
             )
             if value is not None
             else "private"
@@ -9918,18 +9360,14 @@ def encode_list_tools_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -9943,7 +9381,7 @@ def encode_list_tools_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is int and value >= 0 and abs(value) < LARGE_INTEGER
-                else check_cacheable_result_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_ttl_ms(value, notes)
             )
             if value is not None
             else check_cacheable_result_ttl_ms(0, notes)
@@ -9956,8 +9394,8 @@ def encode_list_tools_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_logging_message_notification(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "LoggingMessageNotification":
-        model = as_generated(model, "LoggingMessageNotification", notes)
+    if type(model) is not LoggingMessageNotification_class.loaded:
+        model = as_generated(model, LoggingMessageNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -9967,7 +9405,7 @@ def encode_logging_message_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/message"
-                else check_logging_message_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_logging_message_notification_method(value, notes)
             )
             if value is not None
             else "notifications/message"
@@ -9985,8 +9423,8 @@ def encode_logging_message_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_logging_message_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "LoggingMessageNotification":
-        model = as_generated(model, "LoggingMessageNotification", notes)
+    if type(model) is not LoggingMessageNotification_class.loaded:
+        model = as_generated(model, LoggingMessageNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -9996,7 +9434,7 @@ def encode_logging_message_notification_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -10007,7 +9445,7 @@ def encode_logging_message_notification_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/message"
-                else check_logging_message_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_logging_message_notification_method(value, notes)
             )
             if value is not None
             else "notifications/message"
@@ -10023,8 +9461,8 @@ def encode_logging_message_notification_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_logging_message_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "LoggingMessageNotificationParams":
-        model = as_generated(model, "LoggingMessageNotificationParams", notes)
+    if type(model) is not LoggingMessageNotificationParams_class.loaded:
+        model = as_generated(model, LoggingMessageNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "data"
@@ -10041,16 +9479,12 @@ def encode_logging_message_notification_params(model: Any, notes: Notes) -> Any:
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-            else check_logging_level(check_json_value(value, notes), notes)
+            else encode_plain_logging_level(value, notes)
         )
         key = "logger"
         value = fields["logger"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -10059,15 +9493,15 @@ def encode_logging_message_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_logging_message_notification_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "LoggingMessageNotificationParams":
-        model = as_generated(model, "LoggingMessageNotificationParams", notes)
+    if type(model) is not LoggingMessageNotificationParams_class.loaded:
+        model = as_generated(model, LoggingMessageNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "data"
         value = fields["data"]
         data[key] = (
@@ -10081,16 +9515,12 @@ def encode_logging_message_notification_params_frame(model: Any, notes: Notes) -
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-            else check_logging_level(check_json_value(value, notes), notes)
+            else encode_plain_logging_level(value, notes)
         )
         key = "logger"
         value = fields["logger"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     if model.model_extra:
@@ -10099,15 +9529,15 @@ def encode_logging_message_notification_params_frame(model: Any, notes: Notes) -
 
 
 def encode_logging_message_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "LoggingMessageNotificationParams":
-        model = as_generated(model, "LoggingMessageNotificationParams", notes)
+    if type(model) is not LoggingMessageNotificationParams_class.loaded:
+        model = as_generated(model, LoggingMessageNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_notification_meta_object(value, notes)
         key = "data"
         value = fields["data"]
         data[key] = (
@@ -10121,16 +9551,12 @@ def encode_logging_message_notification_params_v2026_07_28(model: Any, notes: No
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-            else check_logging_level(check_json_value(value, notes), notes)
+            else encode_plain_logging_level(value, notes)
         )
         key = "logger"
         value = fields["logger"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     if model.model_extra:
@@ -10139,8 +9565,8 @@ def encode_logging_message_notification_params_v2026_07_28(model: Any, notes: No
 
 
 def encode_logging_message_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "LoggingMessageNotification":
-        model = as_generated(model, "LoggingMessageNotification", notes)
+    if type(model) is not LoggingMessageNotification_class.loaded:
+        model = as_generated(model, LoggingMessageNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -10150,7 +9576,7 @@ def encode_logging_message_notification_v2026_07_28(model: Any, notes: Notes) ->
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -10161,7 +9587,7 @@ def encode_logging_message_notification_v2026_07_28(model: Any, notes: Notes) ->
             (
                 value
                 if type(value) is str and value == "notifications/message"
-                else check_logging_message_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_logging_message_notification_method(value, notes)
             )
             if value is not None
             else "notifications/message"
@@ -10191,8 +9617,8 @@ def encode_map_of_primitive_schema_definition_v2025_11_25(value: Any, notes: Not
 
 
 def encode_meta_object(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "MetaObject":
-        model = as_generated(model, "MetaObject", notes)
+    if type(model) is not MetaObject_class.loaded:
+        model = as_generated(model, MetaObject_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "progressToken"
@@ -10201,9 +9627,9 @@ def encode_meta_object(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "MetaObject", key) from None
@@ -10213,8 +9639,8 @@ def encode_meta_object(model: Any, notes: Notes) -> Any:
 
 
 def encode_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "MetaObject":
-        model = as_generated(model, "MetaObject", notes)
+    if type(model) is not MetaObject_class.loaded:
+        model = as_generated(model, MetaObject_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.model_extra or fields.get("progress_token") is not None:
@@ -10223,27 +9649,21 @@ def encode_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_method_not_found_error(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "MethodNotFoundError":
-        model = as_generated(model, "MethodNotFoundError", notes)
+    if type(model) is not MethodNotFoundError_class.loaded:
+        model = as_generated(model, MethodNotFoundError_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "code"
     try:
         value = fields["code"]
-        data[key] = (
-            check_method_not_found_error_code(check_json_value(value, notes), notes) if value is not None else -32601
-        )
+        data[key] = encode_plain_method_not_found_error_code(value, notes) if value is not None else -32601
         key = "data"
         value = fields["data"]
         if value is not None or "data" in model.model_fields_set:
             data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "MethodNotFoundError", key) from None
     if model.model_extra:
@@ -10252,8 +9672,8 @@ def encode_method_not_found_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_missing_required_client_capability_error(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "MissingRequiredClientCapabilityError":
-        model = as_generated(model, "MissingRequiredClientCapabilityError", notes)
+    if type(model) is not MissingRequiredClientCapabilityError_class.loaded:
+        model = as_generated(model, MissingRequiredClientCapabilityError_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "error"
@@ -10265,9 +9685,9 @@ def encode_missing_required_client_capability_error(model: Any, notes: Notes) ->
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -10275,7 +9695,7 @@ def encode_missing_required_client_capability_error(model: Any, notes: Notes) ->
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -10288,15 +9708,15 @@ def encode_missing_required_client_capability_error(model: Any, notes: Notes) ->
 
 
 def encode_missing_required_client_capability_error_error(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "MissingRequiredClientCapabilityErrorError":
-        model = as_generated(model, "MissingRequiredClientCapabilityErrorError", notes)
+    if type(model) is not MissingRequiredClientCapabilityErrorError_class.loaded:
+        model = as_generated(model, MissingRequiredClientCapabilityErrorError_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "code"
     try:
         value = fields["code"]
         data[key] = (
-            check_missing_required_client_capability_error_error_code(check_json_value(value, notes), notes)
+            encode_plain_missing_required_client_capability_error_error_code(value, notes)
             if value is not None
             else -32021
         )
@@ -10305,11 +9725,7 @@ def encode_missing_required_client_capability_error_error(model: Any, notes: Not
         data[key] = encode_missing_required_client_capability_error_error_data(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityErrorError", key) from None
     if model.model_extra:
@@ -10318,8 +9734,8 @@ def encode_missing_required_client_capability_error_error(model: Any, notes: Not
 
 
 def encode_missing_required_client_capability_error_error_data(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "MissingRequiredClientCapabilityErrorErrorData":
-        model = as_generated(model, "MissingRequiredClientCapabilityErrorErrorData", notes)
+    if type(model) is not MissingRequiredClientCapabilityErrorErrorData_class.loaded:
+        model = as_generated(model, MissingRequiredClientCapabilityErrorErrorData_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "requiredCapabilities"
@@ -10334,19 +9750,15 @@ def encode_missing_required_client_capability_error_error_data(model: Any, notes
 
 
 def encode_model_hint(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ModelHint":
-        model = as_generated(model, "ModelHint", notes)
+    if type(model) is not ModelHint_class.loaded:
+        model = as_generated(model, ModelHint_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "name"
     try:
         value = fields["name"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelHint", key) from None
     if model.model_extra:
@@ -10355,8 +9767,8 @@ def encode_model_hint(model: Any, notes: Notes) -> Any:
 
 
 def encode_model_preferences(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ModelPreferences":
-        model = as_generated(model, "ModelPreferences", notes)
+    if type(model) is not ModelPreferences_class.loaded:
+        model = as_generated(model, ModelPreferences_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "costPriority"
@@ -10366,7 +9778,7 @@ def encode_model_preferences(model: Any, notes: Notes) -> Any:
             data[key] = (
                 value
                 if type(value) is int and value >= 0 and value <= 1 and abs(value) < LARGE_INTEGER
-                else check_model_preferences_cost_priority(check_json_value(value, notes), notes)
+                else encode_plain_model_preferences_cost_priority(value, notes)
             )
         key = "hints"
         value = fields["hints"]
@@ -10378,7 +9790,7 @@ def encode_model_preferences(model: Any, notes: Notes) -> Any:
             data[key] = (
                 value
                 if type(value) is int and value >= 0 and value <= 1 and abs(value) < LARGE_INTEGER
-                else check_model_preferences_cost_priority(check_json_value(value, notes), notes)
+                else encode_plain_model_preferences_cost_priority(value, notes)
             )
         key = "speedPriority"
         value = fields["speed_priority"]
@@ -10386,7 +9798,7 @@ def encode_model_preferences(model: Any, notes: Notes) -> Any:
             data[key] = (
                 value
                 if type(value) is int and value >= 0 and value <= 1 and abs(value) < LARGE_INTEGER
-                else check_model_preferences_cost_priority(check_json_value(value, notes), notes)
+                else encode_plain_model_preferences_cost_priority(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelPreferences", key) from None
@@ -10405,18 +9817,14 @@ def encode_multi_select_enum_schema(value: Any, notes: Notes) -> Any:
 
 
 def encode_notification(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Notification":
-        model = as_generated(model, "Notification", notes)
+    if type(model) is not Notification_class.loaded:
+        model = as_generated(model, Notification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
     try:
         value = fields["method"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -10429,8 +9837,8 @@ def encode_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_meta_object(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "NotificationMetaObject":
-        model = as_generated(model, "NotificationMetaObject", notes)
+    if type(model) is not NotificationMetaObject_class.loaded:
+        model = as_generated(model, NotificationMetaObject_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "io.modelcontextprotocol/subscriptionId"
@@ -10439,9 +9847,9 @@ def encode_notification_meta_object(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationMetaObject", key) from None
@@ -10451,15 +9859,15 @@ def encode_notification_meta_object(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "NotificationParams":
-        model = as_generated(model, "NotificationParams", notes)
+    if type(model) is not NotificationParams_class.loaded:
+        model = as_generated(model, NotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
     if model.model_extra:
@@ -10468,8 +9876,8 @@ def encode_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_params_from_object_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "NotificationParams":
-        model = as_generated(model, "NotificationParams", notes)
+    if type(model) is not NotificationParams_class.loaded:
+        model = as_generated(model, NotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.model_extra or fields.get("meta") is not None:
@@ -10478,8 +9886,8 @@ def encode_notification_params_from_object_v2026_07_28(model: Any, notes: Notes)
 
 
 def encode_notification_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "NotificationParams":
-        model = as_generated(model, "NotificationParams", notes)
+    if type(model) is not NotificationParams_class.loaded:
+        model = as_generated(model, NotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.model_extra or fields.get("meta") is not None:
@@ -10488,15 +9896,15 @@ def encode_notification_params_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "NotificationParams":
-        model = as_generated(model, "NotificationParams", notes)
+    if type(model) is not NotificationParams_class.loaded:
+        model = as_generated(model, NotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_notification_meta_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
     if model.model_extra:
@@ -10505,18 +9913,14 @@ def encode_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Notification":
-        model = as_generated(model, "Notification", notes)
+    if type(model) is not Notification_class.loaded:
+        model = as_generated(model, Notification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
     try:
         value = fields["method"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -10529,18 +9933,14 @@ def encode_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Notification":
-        model = as_generated(model, "Notification", notes)
+    if type(model) is not Notification_class.loaded:
+        model = as_generated(model, Notification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
     try:
         value = fields["method"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -10553,49 +9953,37 @@ def encode_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_number_schema(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "NumberSchema":
-        model = as_generated(model, "NumberSchema", notes)
+    if type(model) is not NumberSchema_class.loaded:
+        model = as_generated(model, NumberSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "description"
     try:
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "maximum"
         value = fields["maximum"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
         key = "minimum"
         value = fields["minimum"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             value
             if type(value) is str and value in {"integer", "number"}
-            else check_number_schema_type(check_json_value(value, notes), notes)
+            else encode_plain_number_schema_type(value, notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
@@ -10605,8 +9993,8 @@ def encode_number_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_number_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "NumberSchema":
-        model = as_generated(model, "NumberSchema", notes)
+    if type(model) is not NumberSchema_class.loaded:
+        model = as_generated(model, NumberSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "default"
@@ -10614,48 +10002,34 @@ def encode_number_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["default"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "maximum"
         value = fields["maximum"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
         key = "minimum"
         value = fields["minimum"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             value
             if type(value) is str and value in {"integer", "number"}
-            else check_number_schema_type(check_json_value(value, notes), notes)
+            else encode_plain_number_schema_type(value, notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
@@ -10665,18 +10039,14 @@ def encode_number_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PaginatedRequest":
-        model = as_generated(model, "PaginatedRequest", notes)
+    if type(model) is not PaginatedRequest_class.loaded:
+        model = as_generated(model, PaginatedRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
     try:
         value = fields["method"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -10689,19 +10059,15 @@ def encode_paginated_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PaginatedRequestParams":
-        model = as_generated(model, "PaginatedRequestParams", notes)
+    if type(model) is not PaginatedRequestParams_class.loaded:
+        model = as_generated(model, PaginatedRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "cursor"
     try:
         value = fields["cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -10710,23 +10076,19 @@ def encode_paginated_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PaginatedRequestParams":
-        model = as_generated(model, "PaginatedRequestParams", notes)
+    if type(model) is not PaginatedRequestParams_class.loaded:
+        model = as_generated(model, PaginatedRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_request_params_meta(value, notes)
         key = "cursor"
         value = fields["cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     if model.model_extra:
@@ -10735,23 +10097,19 @@ def encode_paginated_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PaginatedRequestParams":
-        model = as_generated(model, "PaginatedRequestParams", notes)
+    if type(model) is not PaginatedRequestParams_class.loaded:
+        model = as_generated(model, PaginatedRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_request_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_request_meta_object(value, notes)
         key = "cursor"
         value = fields["cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     if model.model_extra:
@@ -10760,8 +10118,8 @@ def encode_paginated_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
 
 
 def encode_paginated_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PaginatedRequestParams":
-        model = as_generated(model, "PaginatedRequestParams", notes)
+    if type(model) is not PaginatedRequestParams_class.loaded:
+        model = as_generated(model, PaginatedRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
@@ -10781,11 +10139,7 @@ def encode_paginated_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
         key = "cursor"
         value = fields["cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     if model.model_extra:
@@ -10794,8 +10148,8 @@ def encode_paginated_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
 
 
 def encode_paginated_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PaginatedRequest":
-        model = as_generated(model, "PaginatedRequest", notes)
+    if type(model) is not PaginatedRequest_class.loaded:
+        model = as_generated(model, PaginatedRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -10804,9 +10158,9 @@ def encode_paginated_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
             if value is not None
             else raise_missing_key()
@@ -10817,18 +10171,14 @@ def encode_paginated_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -10841,8 +10191,8 @@ def encode_paginated_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PaginatedRequest":
-        model = as_generated(model, "PaginatedRequest", notes)
+    if type(model) is not PaginatedRequest_class.loaded:
+        model = as_generated(model, PaginatedRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -10851,9 +10201,9 @@ def encode_paginated_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
             if value is not None
             else raise_missing_key()
@@ -10864,18 +10214,14 @@ def encode_paginated_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "params"
         value = fields["params"]
         data[key] = (
@@ -10899,23 +10245,19 @@ def encode_paginated_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PaginatedResult":
-        model = as_generated(model, "PaginatedResult", notes)
+    if type(model) is not PaginatedResult_class.loaded:
+        model = as_generated(model, PaginatedResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
     if model.model_extra or "result_type" in model.model_fields_set:
@@ -10924,30 +10266,26 @@ def encode_paginated_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PaginatedResult":
-        model = as_generated(model, "PaginatedResult", notes)
+    if type(model) is not PaginatedResult_class.loaded:
+        model = as_generated(model, PaginatedResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -10960,25 +10298,21 @@ def encode_paginated_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_parse_error(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ParseError":
-        model = as_generated(model, "ParseError", notes)
+    if type(model) is not ParseError_class.loaded:
+        model = as_generated(model, ParseError_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "code"
     try:
         value = fields["code"]
-        data[key] = check_parse_error_code(check_json_value(value, notes), notes) if value is not None else -32700
+        data[key] = encode_plain_parse_error_code(value, notes) if value is not None else -32700
         key = "data"
         value = fields["data"]
         if value is not None or "data" in model.model_fields_set:
             data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ParseError", key) from None
     if model.model_extra:
@@ -10987,19 +10321,15 @@ def encode_parse_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_ping_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PingRequest":
-        model = as_generated(model, "PingRequest", notes)
+    if type(model) is not PingRequest_class.loaded:
+        model = as_generated(model, PingRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
     try:
         value = fields["method"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "ping"
-                else check_ping_request_method(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "ping" else encode_plain_ping_request_method(value, notes))
             if value is not None
             else "ping"
         )
@@ -11021,8 +10351,8 @@ def encode_ping_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_ping_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PingRequest":
-        model = as_generated(model, "PingRequest", notes)
+    if type(model) is not PingRequest_class.loaded:
+        model = as_generated(model, PingRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -11030,9 +10360,8 @@ def encode_ping_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -11040,7 +10369,7 @@ def encode_ping_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -11048,11 +10377,7 @@ def encode_ping_request_frame(model: Any, notes: Notes) -> Any:
         key = "method"
         value = fields["method"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "ping"
-                else check_ping_request_method(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "ping" else encode_plain_ping_request_method(value, notes))
             if value is not None
             else "ping"
         )
@@ -11067,8 +10392,48 @@ def encode_ping_request_frame(model: Any, notes: Notes) -> Any:
     return data
 
 
+def encode_plain_audio_content_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "audio"
+        else check_audio_content_type(check_json_value(value, notes), notes)
+    )
+
+
 def encode_plain_boolean(value: Any, notes: Notes) -> Any:
     return value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+
+
+def encode_plain_boolean_schema_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "boolean"
+        else check_boolean_schema_type(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_cacheable_result_cache_scope(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value in {"private", "public"}
+        else check_cacheable_result_cache_scope(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_cacheable_result_result_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "complete"
+        else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_cacheable_result_ttl_ms(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is int and value >= 0 and abs(value) < LARGE_INTEGER
+        else check_cacheable_result_ttl_ms(check_json_value(value, notes), notes)
+    )
 
 
 def encode_plain_call_tool_request_frame_jsonrpc(value: Any, notes: Notes) -> Any:
@@ -11079,15 +10444,67 @@ def encode_plain_call_tool_request_frame_jsonrpc(value: Any, notes: Notes) -> An
     )
 
 
+def encode_plain_call_tool_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "tools/call"
+        else check_call_tool_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_cancel_task_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "tasks/cancel"
+        else check_cancel_task_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_cancelled_notification_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "notifications/cancelled"
+        else check_cancelled_notification_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_complete_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "completion/complete"
+        else check_complete_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_complete_result_completion_values(value: Any, notes: Notes) -> Any:
+    return check_complete_result_completion_values(check_json_value(value, notes), notes)
+
+
+def encode_plain_create_message_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "sampling/createMessage"
+        else check_create_message_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_create_message_request_params_include_context(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value in {"allServers", "none", "thisServer"}
+        else check_create_message_request_params_include_context(check_json_value(value, notes), notes)
+    )
+
+
 def encode_plain_create_message_request_params_meta(value: Any, notes: Notes) -> Any:
     return check_create_message_request_params_meta(check_json_value(value, notes), notes)
 
 
-def encode_plain_cursor(value: Any, notes: Notes) -> Any:
+def encode_plain_discover_request_method(value: Any, notes: Notes) -> Any:
     return (
         value
-        if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-        else check_string(check_json_value(value, notes), notes)
+        if type(value) is str and value == "server/discover"
+        else check_discover_request_method(check_json_value(value, notes), notes)
     )
 
 
@@ -11095,16 +10512,244 @@ def encode_plain_elicit_request_form_params_meta(value: Any, notes: Notes) -> An
     return check_elicit_request_form_params_meta(check_json_value(value, notes), notes)
 
 
+def encode_plain_elicit_request_form_params_mode(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "form"
+        else check_elicit_request_form_params_mode(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_elicit_request_form_params_requested_schema(value: Any, notes: Notes) -> Any:
+    return check_elicit_request_form_params_requested_schema(check_json_value(value, notes), notes)
+
+
+def encode_plain_elicit_request_form_params_requested_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    return check_elicit_request_form_params_requested_schema_v2025_11_25(check_json_value(value, notes), notes)
+
+
+def encode_plain_elicit_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "elicitation/create"
+        else check_elicit_request_method(check_json_value(value, notes), notes)
+    )
+
+
 def encode_plain_elicit_request_url_params_meta(value: Any, notes: Notes) -> Any:
     return check_elicit_request_url_params_meta(check_json_value(value, notes), notes)
+
+
+def encode_plain_elicit_request_url_params_mode(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "url"
+        else check_elicit_request_url_params_mode(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_elicit_result_action(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value in {"accept", "cancel", "decline"}
+        else check_elicit_result_action(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_elicit_result_content(value: Any, notes: Notes) -> Any:
+    return check_elicit_result_content(check_json_value(value, notes), notes)
+
+
+def encode_plain_elicit_result_content_v2025_11_25(value: Any, notes: Notes) -> Any:
+    return check_elicit_result_content_v2025_11_25(check_json_value(value, notes), notes)
+
+
+def encode_plain_elicitation_complete_notification_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "notifications/elicitation/complete"
+        else check_elicitation_complete_notification_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_embedded_resource_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "resource"
+        else check_embedded_resource_type(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_get_prompt_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "prompts/get"
+        else check_get_prompt_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_get_task_payload_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "tasks/result"
+        else check_get_task_payload_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_get_task_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "tasks/get"
+        else check_get_task_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_header_mismatch_error_error_code(value: Any, notes: Notes) -> Any:
+    return check_header_mismatch_error_error_code(check_json_value(value, notes), notes)
+
+
+def encode_plain_icon_theme(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value in {"dark", "light"}
+        else check_icon_theme(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_image_content_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "image"
+        else check_image_content_type(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_initialize_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "initialize"
+        else check_initialize_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_initialize_request_params_meta(value: Any, notes: Notes) -> Any:
+    return check_initialize_request_params_meta(check_json_value(value, notes), notes)
+
+
+def encode_plain_initialized_notification_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "notifications/initialized"
+        else check_initialized_notification_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_input_required_result_result_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "input_required"
+        else check_input_required_result_result_type(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_integer(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is int and abs(value) < LARGE_INTEGER
+        else check_integer(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_internal_error_code(value: Any, notes: Notes) -> Any:
+    return check_internal_error_code(check_json_value(value, notes), notes)
+
+
+def encode_plain_invalid_params_error_code(value: Any, notes: Notes) -> Any:
+    return check_invalid_params_error_code(check_json_value(value, notes), notes)
+
+
+def encode_plain_invalid_request_error_code(value: Any, notes: Notes) -> Any:
+    return check_invalid_request_error_code(check_json_value(value, notes), notes)
 
 
 def encode_plain_json_array(value: Any, notes: Notes) -> Any:
     return check_json_array(check_json_value(value, notes), notes)
 
 
+def encode_plain_jsonrpc_notification_params(value: Any, notes: Notes) -> Any:
+    return check_jsonrpc_notification_params(check_json_value(value, notes), notes)
+
+
+def encode_plain_jsonrpc_request_params(value: Any, notes: Notes) -> Any:
+    return check_jsonrpc_request_params(check_json_value(value, notes), notes)
+
+
 def encode_plain_jsonrpc_request_params_meta(value: Any, notes: Notes) -> Any:
     return check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+
+
+def encode_plain_legacy_titled_enum_schema_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "string"
+        else check_legacy_titled_enum_schema_type(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_list_of_role(value: Any, notes: Notes) -> Any:
+    return check_list_of_role(check_json_value(value, notes), notes)
+
+
+def encode_plain_list_of_string(value: Any, notes: Notes) -> Any:
+    return check_list_of_string(check_json_value(value, notes), notes)
+
+
+def encode_plain_list_prompts_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "prompts/list"
+        else check_list_prompts_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_list_resource_templates_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "resources/templates/list"
+        else check_list_resource_templates_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_list_resources_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "resources/list"
+        else check_list_resources_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_list_roots_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "roots/list"
+        else check_list_roots_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_list_tasks_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "tasks/list"
+        else check_list_tasks_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_list_tools_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "tools/list"
+        else check_list_tools_request_method(check_json_value(value, notes), notes)
+    )
 
 
 def encode_plain_logging_level(value: Any, notes: Notes) -> Any:
@@ -11116,16 +10761,84 @@ def encode_plain_logging_level(value: Any, notes: Notes) -> Any:
     )
 
 
-def encode_plain_map_of_json_object(value: Any, notes: Notes) -> Any:
+def encode_plain_logging_message_notification_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "notifications/message"
+        else check_logging_message_notification_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_map_of_object(value: Any, notes: Notes) -> Any:
     return check_map_of_object(check_json_value(value, notes), notes)
+
+
+def encode_plain_map_of_string(value: Any, notes: Notes) -> Any:
+    return check_map_of_string(check_json_value(value, notes), notes)
+
+
+def encode_plain_meta_object(value: Any, notes: Notes) -> Any:
+    return check_meta_object(check_json_value(value, notes), notes)
+
+
+def encode_plain_method_not_found_error_code(value: Any, notes: Notes) -> Any:
+    return check_method_not_found_error_code(check_json_value(value, notes), notes)
+
+
+def encode_plain_missing_required_client_capability_error_error_code(value: Any, notes: Notes) -> Any:
+    return check_missing_required_client_capability_error_error_code(check_json_value(value, notes), notes)
+
+
+def encode_plain_model_preferences_cost_priority(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is int and value >= 0 and value <= 1 and abs(value) < LARGE_INTEGER
+        else check_model_preferences_cost_priority(check_json_value(value, notes), notes)
+    )
 
 
 def encode_plain_notification_meta_object(value: Any, notes: Notes) -> Any:
     return check_notification_meta_object(check_json_value(value, notes), notes)
 
 
+def encode_plain_number(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is int and abs(value) < LARGE_INTEGER
+        else check_number(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_number_schema_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value in {"integer", "number"}
+        else check_number_schema_type(check_json_value(value, notes), notes)
+    )
+
+
 def encode_plain_object(value: Any, notes: Notes) -> Any:
     return check_object(check_json_value(value, notes), notes)
+
+
+def encode_plain_parse_error_code(value: Any, notes: Notes) -> Any:
+    return check_parse_error_code(check_json_value(value, notes), notes)
+
+
+def encode_plain_ping_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "ping"
+        else check_ping_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_progress_notification_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "notifications/progress"
+        else check_progress_notification_method(check_json_value(value, notes), notes)
+    )
 
 
 def encode_plain_progress_token(value: Any, notes: Notes) -> Any:
@@ -11137,12 +10850,84 @@ def encode_plain_progress_token(value: Any, notes: Notes) -> Any:
     )
 
 
+def encode_plain_prompt_list_changed_notification_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "notifications/prompts/list_changed"
+        else check_prompt_list_changed_notification_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_prompt_reference_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "ref/prompt"
+        else check_prompt_reference_type(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_read_resource_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "resources/read"
+        else check_read_resource_request_method(check_json_value(value, notes), notes)
+    )
+
+
 def encode_plain_request_meta_object(value: Any, notes: Notes) -> Any:
     return check_request_meta_object(check_json_value(value, notes), notes)
 
 
 def encode_plain_request_meta_object_v2026_07_28(value: Any, notes: Notes) -> Any:
     return check_request_meta_object_v2026_07_28(check_json_value(value, notes), notes)
+
+
+def encode_plain_resource_link_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "resource_link"
+        else check_resource_link_type(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_resource_list_changed_notification_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "notifications/resources/list_changed"
+        else check_resource_list_changed_notification_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_resource_template_reference_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "ref/resource"
+        else check_resource_template_reference_type(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_resource_updated_notification_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "notifications/resources/updated"
+        else check_resource_updated_notification_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_result(value: Any, notes: Notes) -> Any:
+    return check_result(check_json_value(value, notes), notes)
+
+
+def encode_plain_result_meta_object(value: Any, notes: Notes) -> Any:
+    return check_result_meta_object(check_json_value(value, notes), notes)
+
+
+def encode_plain_result_result_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value in {"complete", "input_required"}
+        else check_result_result_type(check_json_value(value, notes), notes)
+    )
 
 
 def encode_plain_role(value: Any, notes: Notes) -> Any:
@@ -11153,12 +10938,212 @@ def encode_plain_role(value: Any, notes: Notes) -> Any:
     )
 
 
+def encode_plain_roots_list_changed_notification_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "notifications/roots/list_changed"
+        else check_roots_list_changed_notification_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_set_level_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "logging/setLevel"
+        else check_set_level_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_set_level_request_params_meta(value: Any, notes: Notes) -> Any:
+    return check_set_level_request_params_meta(check_json_value(value, notes), notes)
+
+
+def encode_plain_string(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+        else check_string(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_string_schema_format(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value in {"date", "date-time", "email", "uri"}
+        else check_string_schema_format(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_subscribe_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "resources/subscribe"
+        else check_subscribe_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_subscribe_request_params_meta(value: Any, notes: Notes) -> Any:
+    return check_subscribe_request_params_meta(check_json_value(value, notes), notes)
+
+
+def encode_plain_subscriptions_acknowledged_notification_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "notifications/subscriptions/acknowledged"
+        else check_subscriptions_acknowledged_notification_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_subscriptions_listen_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "subscriptions/listen"
+        else check_subscriptions_listen_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_subscriptions_listen_result_meta_object(value: Any, notes: Notes) -> Any:
+    return check_subscriptions_listen_result_meta_object(check_json_value(value, notes), notes)
+
+
+def encode_plain_task_augmented_request_params_meta(value: Any, notes: Notes) -> Any:
+    return check_task_augmented_request_params_meta(check_json_value(value, notes), notes)
+
+
 def encode_plain_task_status(value: Any, notes: Notes) -> Any:
     return (
         value
         if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
         else check_task_status(check_json_value(value, notes), notes)
     )
+
+
+def encode_plain_task_status_notification_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "notifications/tasks/status"
+        else check_task_status_notification_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_task_ttl(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if (type(value) is int and abs(value) < LARGE_INTEGER) or value is None
+        else check_task_ttl(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_text_content_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "text"
+        else check_text_content_type(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_titled_multi_select_enum_schema_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "array"
+        else check_titled_multi_select_enum_schema_type(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_tool_choice_mode(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value in {"auto", "none", "required"}
+        else check_tool_choice_mode(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_tool_execution_task_support(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value in {"forbidden", "optional", "required"}
+        else check_tool_execution_task_support(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_tool_input_schema(value: Any, notes: Notes) -> Any:
+    return check_tool_input_schema(check_json_value(value, notes), notes)
+
+
+def encode_plain_tool_input_schema_properties(value: Any, notes: Notes) -> Any:
+    return check_tool_input_schema_properties(check_json_value(value, notes), notes)
+
+
+def encode_plain_tool_input_schema_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "object"
+        else check_tool_input_schema_type(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_tool_input_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    return check_tool_input_schema_v2025_11_25(check_json_value(value, notes), notes)
+
+
+def encode_plain_tool_input_schema_v2026_07_28(value: Any, notes: Notes) -> Any:
+    return check_tool_input_schema_v2026_07_28(check_json_value(value, notes), notes)
+
+
+def encode_plain_tool_list_changed_notification_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "notifications/tools/list_changed"
+        else check_tool_list_changed_notification_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_tool_output_schema(value: Any, notes: Notes) -> Any:
+    return check_tool_output_schema(check_json_value(value, notes), notes)
+
+
+def encode_plain_tool_output_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    return check_tool_output_schema_v2025_11_25(check_json_value(value, notes), notes)
+
+
+def encode_plain_tool_output_schema_v2026_07_28(value: Any, notes: Notes) -> Any:
+    return check_tool_output_schema_v2026_07_28(check_json_value(value, notes), notes)
+
+
+def encode_plain_tool_result_content_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "tool_result"
+        else check_tool_result_content_type(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_tool_use_content_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "tool_use"
+        else check_tool_use_content_type(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_unsubscribe_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "resources/unsubscribe"
+        else check_unsubscribe_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_unsubscribe_request_params_meta(value: Any, notes: Notes) -> Any:
+    return check_unsubscribe_request_params_meta(check_json_value(value, notes), notes)
+
+
+def encode_plain_unsupported_protocol_version_error_error_code(value: Any, notes: Notes) -> Any:
+    return check_unsupported_protocol_version_error_error_code(check_json_value(value, notes), notes)
+
+
+def encode_plain_url_elicitation_required_error_error_code(value: Any, notes: Notes) -> Any:
+    return check_url_elicitation_required_error_error_code(check_json_value(value, notes), notes)
 
 
 def encode_primitive_schema_definition(value: Any, notes: Notes) -> Any:
@@ -11199,8 +11184,8 @@ def encode_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> 
 
 
 def encode_progress_notification(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ProgressNotification":
-        model = as_generated(model, "ProgressNotification", notes)
+    if type(model) is not ProgressNotification_class.loaded:
+        model = as_generated(model, ProgressNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -11210,7 +11195,7 @@ def encode_progress_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/progress"
-                else check_progress_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_progress_notification_method(value, notes)
             )
             if value is not None
             else "notifications/progress"
@@ -11228,8 +11213,8 @@ def encode_progress_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_progress_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ProgressNotification":
-        model = as_generated(model, "ProgressNotification", notes)
+    if type(model) is not ProgressNotification_class.loaded:
+        model = as_generated(model, ProgressNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -11239,7 +11224,7 @@ def encode_progress_notification_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -11250,7 +11235,7 @@ def encode_progress_notification_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/progress"
-                else check_progress_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_progress_notification_method(value, notes)
             )
             if value is not None
             else "notifications/progress"
@@ -11266,8 +11251,8 @@ def encode_progress_notification_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_progress_notification_frame_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ProgressNotification":
-        model = as_generated(model, "ProgressNotification", notes)
+    if type(model) is not ProgressNotification_class.loaded:
+        model = as_generated(model, ProgressNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -11277,7 +11262,7 @@ def encode_progress_notification_frame_v2025_03_26(model: Any, notes: Notes) -> 
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -11288,7 +11273,7 @@ def encode_progress_notification_frame_v2025_03_26(model: Any, notes: Notes) -> 
             (
                 value
                 if type(value) is str and value == "notifications/progress"
-                else check_progress_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_progress_notification_method(value, notes)
             )
             if value is not None
             else "notifications/progress"
@@ -11304,33 +11289,26 @@ def encode_progress_notification_frame_v2025_03_26(model: Any, notes: Notes) -> 
 
 
 def encode_progress_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ProgressNotificationParams":
-        model = as_generated(model, "ProgressNotificationParams", notes)
+    if type(model) is not ProgressNotificationParams_class.loaded:
+        model = as_generated(model, ProgressNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "progress"
     try:
         value = fields["progress"]
-        data[key] = (
-            value
-            if type(value) is int and abs(value) < LARGE_INTEGER
-            else check_number(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
         key = "progressToken"
         value = fields["progress_token"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "total"
         value = fields["total"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
@@ -11340,37 +11318,30 @@ def encode_progress_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_progress_notification_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ProgressNotificationParams":
-        model = as_generated(model, "ProgressNotificationParams", notes)
+    if type(model) is not ProgressNotificationParams_class.loaded:
+        model = as_generated(model, ProgressNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "progress"
         value = fields["progress"]
-        data[key] = (
-            value
-            if type(value) is int and abs(value) < LARGE_INTEGER
-            else check_number(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
         key = "progressToken"
         value = fields["progress_token"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "total"
         value = fields["total"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
@@ -11380,45 +11351,34 @@ def encode_progress_notification_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_progress_notification_params_frame_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ProgressNotificationParams":
-        model = as_generated(model, "ProgressNotificationParams", notes)
+    if type(model) is not ProgressNotificationParams_class.loaded:
+        model = as_generated(model, ProgressNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "message"
         value = fields["message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "progress"
         value = fields["progress"]
-        data[key] = (
-            value
-            if type(value) is int and abs(value) < LARGE_INTEGER
-            else check_number(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
         key = "progressToken"
         value = fields["progress_token"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "total"
         value = fields["total"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
@@ -11428,41 +11388,30 @@ def encode_progress_notification_params_frame_v2025_03_26(model: Any, notes: Not
 
 
 def encode_progress_notification_params_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ProgressNotificationParams":
-        model = as_generated(model, "ProgressNotificationParams", notes)
+    if type(model) is not ProgressNotificationParams_class.loaded:
+        model = as_generated(model, ProgressNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "message"
     try:
         value = fields["message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "progress"
         value = fields["progress"]
-        data[key] = (
-            value
-            if type(value) is int and abs(value) < LARGE_INTEGER
-            else check_number(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
         key = "progressToken"
         value = fields["progress_token"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "total"
         value = fields["total"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
@@ -11472,45 +11421,34 @@ def encode_progress_notification_params_v2025_03_26(model: Any, notes: Notes) ->
 
 
 def encode_progress_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ProgressNotificationParams":
-        model = as_generated(model, "ProgressNotificationParams", notes)
+    if type(model) is not ProgressNotificationParams_class.loaded:
+        model = as_generated(model, ProgressNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_notification_meta_object(value, notes)
         key = "message"
         value = fields["message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "progress"
         value = fields["progress"]
-        data[key] = (
-            value
-            if type(value) is int and abs(value) < LARGE_INTEGER
-            else check_number(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
         key = "progressToken"
         value = fields["progress_token"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "total"
         value = fields["total"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_number(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_number(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
@@ -11520,8 +11458,8 @@ def encode_progress_notification_params_v2026_07_28(model: Any, notes: Notes) ->
 
 
 def encode_progress_notification_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ProgressNotification":
-        model = as_generated(model, "ProgressNotification", notes)
+    if type(model) is not ProgressNotification_class.loaded:
+        model = as_generated(model, ProgressNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -11531,7 +11469,7 @@ def encode_progress_notification_v2025_03_26(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/progress"
-                else check_progress_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_progress_notification_method(value, notes)
             )
             if value is not None
             else "notifications/progress"
@@ -11549,8 +11487,8 @@ def encode_progress_notification_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_progress_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ProgressNotification":
-        model = as_generated(model, "ProgressNotification", notes)
+    if type(model) is not ProgressNotification_class.loaded:
+        model = as_generated(model, ProgressNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -11560,7 +11498,7 @@ def encode_progress_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -11571,7 +11509,7 @@ def encode_progress_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/progress"
-                else check_progress_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_progress_notification_method(value, notes)
             )
             if value is not None
             else "notifications/progress"
@@ -11587,8 +11525,8 @@ def encode_progress_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Prompt":
-        model = as_generated(model, "Prompt", notes)
+    if type(model) is not Prompt_class.loaded:
+        model = as_generated(model, Prompt_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "arguments"
@@ -11599,18 +11537,10 @@ def encode_prompt(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     if (
@@ -11626,30 +11556,22 @@ def encode_prompt(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_argument(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PromptArgument":
-        model = as_generated(model, "PromptArgument", notes)
+    if type(model) is not PromptArgument_class.loaded:
+        model = as_generated(model, PromptArgument_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "description"
     try:
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "required"
         value = fields["required"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
     if model.model_extra or fields.get("title") is not None:
@@ -11658,38 +11580,26 @@ def encode_prompt_argument(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_argument_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PromptArgument":
-        model = as_generated(model, "PromptArgument", notes)
+    if type(model) is not PromptArgument_class.loaded:
+        model = as_generated(model, PromptArgument_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "description"
     try:
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "required"
         value = fields["required"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
     if model.model_extra:
@@ -11698,8 +11608,8 @@ def encode_prompt_argument_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_list_changed_notification(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PromptListChangedNotification":
-        model = as_generated(model, "PromptListChangedNotification", notes)
+    if type(model) is not PromptListChangedNotification_class.loaded:
+        model = as_generated(model, PromptListChangedNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -11709,7 +11619,7 @@ def encode_prompt_list_changed_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/prompts/list_changed"
-                else check_prompt_list_changed_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_prompt_list_changed_notification_method(value, notes)
             )
             if value is not None
             else "notifications/prompts/list_changed"
@@ -11728,8 +11638,8 @@ def encode_prompt_list_changed_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_list_changed_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PromptListChangedNotification":
-        model = as_generated(model, "PromptListChangedNotification", notes)
+    if type(model) is not PromptListChangedNotification_class.loaded:
+        model = as_generated(model, PromptListChangedNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -11739,7 +11649,7 @@ def encode_prompt_list_changed_notification_frame(model: Any, notes: Notes) -> A
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -11750,7 +11660,7 @@ def encode_prompt_list_changed_notification_frame(model: Any, notes: Notes) -> A
             (
                 value
                 if type(value) is str and value == "notifications/prompts/list_changed"
-                else check_prompt_list_changed_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_prompt_list_changed_notification_method(value, notes)
             )
             if value is not None
             else "notifications/prompts/list_changed"
@@ -11767,8 +11677,8 @@ def encode_prompt_list_changed_notification_frame(model: Any, notes: Notes) -> A
 
 
 def encode_prompt_list_changed_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PromptListChangedNotification":
-        model = as_generated(model, "PromptListChangedNotification", notes)
+    if type(model) is not PromptListChangedNotification_class.loaded:
+        model = as_generated(model, PromptListChangedNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -11778,7 +11688,7 @@ def encode_prompt_list_changed_notification_v2026_07_28(model: Any, notes: Notes
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -11789,7 +11699,7 @@ def encode_prompt_list_changed_notification_v2026_07_28(model: Any, notes: Notes
             (
                 value
                 if type(value) is str and value == "notifications/prompts/list_changed"
-                else check_prompt_list_changed_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_prompt_list_changed_notification_method(value, notes)
             )
             if value is not None
             else "notifications/prompts/list_changed"
@@ -11806,8 +11716,8 @@ def encode_prompt_list_changed_notification_v2026_07_28(model: Any, notes: Notes
 
 
 def encode_prompt_message(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PromptMessage":
-        model = as_generated(model, "PromptMessage", notes)
+    if type(model) is not PromptMessage_class.loaded:
+        model = as_generated(model, PromptMessage_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -11818,11 +11728,7 @@ def encode_prompt_message(model: Any, notes: Notes) -> Any:
         data[key] = encode_prompt_message_content(value, notes)
         key = "role"
         value = fields.get("role")
-        data[key] = (
-            value
-            if type(value) is str and value in {"assistant", "user"}
-            else check_role(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and value in {"assistant", "user"} else encode_plain_role(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
     if model.model_extra:
@@ -11855,8 +11761,8 @@ def encode_prompt_message_content_v2025_03_26(value: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_message_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PromptMessage":
-        model = as_generated(model, "PromptMessage", notes)
+    if type(model) is not PromptMessage_class.loaded:
+        model = as_generated(model, PromptMessage_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -11867,11 +11773,7 @@ def encode_prompt_message_v2025_03_26(model: Any, notes: Notes) -> Any:
         data[key] = encode_prompt_message_content_v2025_03_26(value, notes)
         key = "role"
         value = fields.get("role")
-        data[key] = (
-            value
-            if type(value) is str and value in {"assistant", "user"}
-            else check_role(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and value in {"assistant", "user"} else encode_plain_role(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
     if model.model_extra:
@@ -11880,8 +11782,8 @@ def encode_prompt_message_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_message_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PromptMessage":
-        model = as_generated(model, "PromptMessage", notes)
+    if type(model) is not PromptMessage_class.loaded:
+        model = as_generated(model, PromptMessage_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "content"
@@ -11890,11 +11792,7 @@ def encode_prompt_message_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = encode_content_block(value, notes)
         key = "role"
         value = fields["role"]
-        data[key] = (
-            value
-            if type(value) is str and value in {"assistant", "user"}
-            else check_role(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and value in {"assistant", "user"} else encode_plain_role(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
     if model.model_extra:
@@ -11903,8 +11801,8 @@ def encode_prompt_message_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_message_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PromptMessage":
-        model = as_generated(model, "PromptMessage", notes)
+    if type(model) is not PromptMessage_class.loaded:
+        model = as_generated(model, PromptMessage_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "content"
@@ -11913,11 +11811,7 @@ def encode_prompt_message_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_content_block_v2025_11_25(value, notes)
         key = "role"
         value = fields["role"]
-        data[key] = (
-            value
-            if type(value) is str and value in {"assistant", "user"}
-            else check_role(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and value in {"assistant", "user"} else encode_plain_role(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
     if model.model_extra:
@@ -11926,25 +11820,21 @@ def encode_prompt_message_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_reference(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PromptReference":
-        model = as_generated(model, "PromptReference", notes)
+    if type(model) is not PromptReference_class.loaded:
+        model = as_generated(model, PromptReference_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "name"
     try:
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "ref/prompt"
-                else check_prompt_reference_type(check_json_value(value, notes), notes)
+                else encode_plain_prompt_reference_type(value, notes)
             )
             if value is not None
             else "ref/prompt"
@@ -11957,33 +11847,25 @@ def encode_prompt_reference(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_reference_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "PromptReference":
-        model = as_generated(model, "PromptReference", notes)
+    if type(model) is not PromptReference_class.loaded:
+        model = as_generated(model, PromptReference_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "name"
     try:
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "ref/prompt"
-                else check_prompt_reference_type(check_json_value(value, notes), notes)
+                else encode_plain_prompt_reference_type(value, notes)
             )
             if value is not None
             else "ref/prompt"
@@ -11996,15 +11878,15 @@ def encode_prompt_reference_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Prompt":
-        model = as_generated(model, "Prompt", notes)
+    if type(model) is not Prompt_class.loaded:
+        model = as_generated(model, Prompt_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "arguments"
         value = fields["arguments"]
         if value is not None:
@@ -12012,26 +11894,14 @@ def encode_prompt_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     if model.model_extra or fields.get("icons") is not None:
@@ -12040,15 +11910,15 @@ def encode_prompt_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Prompt":
-        model = as_generated(model, "Prompt", notes)
+    if type(model) is not Prompt_class.loaded:
+        model = as_generated(model, Prompt_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "arguments"
         value = fields["arguments"]
         if value is not None:
@@ -12056,30 +11926,18 @@ def encode_prompt_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "icons"
         value = fields["icons"]
         if value is not None:
             data[key] = encode_list_of_icon(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     if model.model_extra:
@@ -12088,8 +11946,8 @@ def encode_prompt_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ReadResourceRequest":
-        model = as_generated(model, "ReadResourceRequest", notes)
+    if type(model) is not ReadResourceRequest_class.loaded:
+        model = as_generated(model, ReadResourceRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -12099,7 +11957,7 @@ def encode_read_resource_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/read"
-                else check_read_resource_request_method(check_json_value(value, notes), notes)
+                else encode_plain_read_resource_request_method(value, notes)
             )
             if value is not None
             else "resources/read"
@@ -12121,8 +11979,8 @@ def encode_read_resource_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ReadResourceRequest":
-        model = as_generated(model, "ReadResourceRequest", notes)
+    if type(model) is not ReadResourceRequest_class.loaded:
+        model = as_generated(model, ReadResourceRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -12130,9 +11988,8 @@ def encode_read_resource_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -12140,7 +11997,7 @@ def encode_read_resource_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -12151,7 +12008,7 @@ def encode_read_resource_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/read"
-                else check_read_resource_request_method(check_json_value(value, notes), notes)
+                else encode_plain_read_resource_request_method(value, notes)
             )
             if value is not None
             else "resources/read"
@@ -12167,18 +12024,14 @@ def encode_read_resource_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ReadResourceRequestParams":
-        model = as_generated(model, "ReadResourceRequestParams", notes)
+    if type(model) is not ReadResourceRequestParams_class.loaded:
+        model = as_generated(model, ReadResourceRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "uri"
     try:
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     if (
@@ -12200,22 +12053,18 @@ def encode_read_resource_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ReadResourceRequestParams":
-        model = as_generated(model, "ReadResourceRequestParams", notes)
+    if type(model) is not ReadResourceRequestParams_class.loaded:
+        model = as_generated(model, ReadResourceRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_request_params_meta(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     if model.model_extra or fields.get("input_responses") is not None or fields.get("request_state") is not None:
@@ -12231,22 +12080,18 @@ def encode_read_resource_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ReadResourceRequestParams":
-        model = as_generated(model, "ReadResourceRequestParams", notes)
+    if type(model) is not ReadResourceRequestParams_class.loaded:
+        model = as_generated(model, ReadResourceRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_request_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_request_meta_object(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     if model.model_extra or fields.get("input_responses") is not None or fields.get("request_state") is not None:
@@ -12262,8 +12107,8 @@ def encode_read_resource_request_params_v2025_11_25(model: Any, notes: Notes) ->
 
 
 def encode_read_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ReadResourceRequestParams":
-        model = as_generated(model, "ReadResourceRequestParams", notes)
+    if type(model) is not ReadResourceRequestParams_class.loaded:
+        model = as_generated(model, ReadResourceRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
@@ -12287,18 +12132,10 @@ def encode_read_resource_request_params_v2026_07_28(model: Any, notes: Notes) ->
         key = "requestState"
         value = fields["request_state"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     if model.model_extra:
@@ -12307,8 +12144,8 @@ def encode_read_resource_request_params_v2026_07_28(model: Any, notes: Notes) ->
 
 
 def encode_read_resource_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ReadResourceRequest":
-        model = as_generated(model, "ReadResourceRequest", notes)
+    if type(model) is not ReadResourceRequest_class.loaded:
+        model = as_generated(model, ReadResourceRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -12316,9 +12153,8 @@ def encode_read_resource_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -12326,7 +12162,7 @@ def encode_read_resource_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -12337,7 +12173,7 @@ def encode_read_resource_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/read"
-                else check_read_resource_request_method(check_json_value(value, notes), notes)
+                else encode_plain_read_resource_request_method(value, notes)
             )
             if value is not None
             else "resources/read"
@@ -12353,8 +12189,8 @@ def encode_read_resource_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ReadResourceRequest":
-        model = as_generated(model, "ReadResourceRequest", notes)
+    if type(model) is not ReadResourceRequest_class.loaded:
+        model = as_generated(model, ReadResourceRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -12362,9 +12198,8 @@ def encode_read_resource_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -12372,7 +12207,7 @@ def encode_read_resource_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -12383,7 +12218,7 @@ def encode_read_resource_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/read"
-                else check_read_resource_request_method(check_json_value(value, notes), notes)
+                else encode_plain_read_resource_request_method(value, notes)
             )
             if value is not None
             else "resources/read"
@@ -12399,15 +12234,15 @@ def encode_read_resource_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ReadResourceResult":
-        model = as_generated(model, "ReadResourceResult", notes)
+    if type(model) is not ReadResourceResult_class.loaded:
+        model = as_generated(model, ReadResourceResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "contents"
         value = fields["contents"]
         data[key] = encode_read_resource_result_contents(value, notes)
@@ -12450,8 +12285,8 @@ def encode_read_resource_result_contents_v2025_06_18(value: Any, notes: Notes) -
 
 
 def encode_read_resource_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ReadResourceResultResponse":
-        model = as_generated(model, "ReadResourceResultResponse", notes)
+    if type(model) is not ReadResourceResultResponse_class.loaded:
+        model = as_generated(model, ReadResourceResultResponse_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -12459,9 +12294,8 @@ def encode_read_resource_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -12469,7 +12303,7 @@ def encode_read_resource_result_response(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -12494,15 +12328,15 @@ def encode_read_resource_result_response_result(value: Any, notes: Notes) -> Any
 
 
 def encode_read_resource_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ReadResourceResult":
-        model = as_generated(model, "ReadResourceResult", notes)
+    if type(model) is not ReadResourceResult_class.loaded:
+        model = as_generated(model, ReadResourceResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "contents"
         value = fields["contents"]
         data[key] = encode_read_resource_result_contents_v2025_06_18(value, notes)
@@ -12519,22 +12353,22 @@ def encode_read_resource_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ReadResourceResult":
-        model = as_generated(model, "ReadResourceResult", notes)
+    if type(model) is not ReadResourceResult_class.loaded:
+        model = as_generated(model, ReadResourceResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "cacheScope"
         value = fields["cache_scope"]
         data[key] = (
             (
                 value
                 if type(value) is str and value in {"private", "public"}
-                else check_cacheable_result_cache_scope(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_cache_scope(value, notes)
             )
             if value is not None
             else "private"
@@ -12548,7 +12382,7 @@ def encode_read_resource_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -12559,7 +12393,7 @@ def encode_read_resource_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is int and value >= 0 and abs(value) < LARGE_INTEGER
-                else check_cacheable_result_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_ttl_ms(value, notes)
             )
             if value is not None
             else check_cacheable_result_ttl_ms(0, notes)
@@ -12572,18 +12406,14 @@ def encode_read_resource_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_related_task_metadata(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "RelatedTaskMetadata":
-        model = as_generated(model, "RelatedTaskMetadata", notes)
+    if type(model) is not RelatedTaskMetadata_class.loaded:
+        model = as_generated(model, RelatedTaskMetadata_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "taskId"
     try:
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "RelatedTaskMetadata", key) from None
     if model.model_extra:
@@ -12592,18 +12422,14 @@ def encode_related_task_metadata(model: Any, notes: Notes) -> Any:
 
 
 def encode_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Request":
-        model = as_generated(model, "Request", notes)
+    if type(model) is not Request_class.loaded:
+        model = as_generated(model, Request_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
     try:
         value = fields["method"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -12616,8 +12442,8 @@ def encode_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_meta_object(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "RequestMetaObject":
-        model = as_generated(model, "RequestMetaObject", notes)
+    if type(model) is not RequestMetaObject_class.loaded:
+        model = as_generated(model, RequestMetaObject_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "progressToken"
@@ -12626,9 +12452,9 @@ def encode_request_meta_object(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
@@ -12655,8 +12481,8 @@ def encode_request_meta_object(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "RequestMetaObject":
-        model = as_generated(model, "RequestMetaObject", notes)
+    if type(model) is not RequestMetaObject_class.loaded:
+        model = as_generated(model, RequestMetaObject_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "io.modelcontextprotocol/clientCapabilities"
@@ -12678,16 +12504,12 @@ def encode_request_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
                 value
                 if type(value) is str
                 and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-                else check_logging_level(check_json_value(value, notes), notes)
+                else encode_plain_logging_level(value, notes)
             )
         key = "io.modelcontextprotocol/protocolVersion"
         value = fields["io_modelcontextprotocol_protocol_version"]
         data[key] = (
-            (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes))
             if value is not None
             else "2026-07-28"
         )
@@ -12696,9 +12518,9 @@ def encode_request_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
@@ -12708,15 +12530,15 @@ def encode_request_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "RequestParams":
-        model = as_generated(model, "RequestParams", notes)
+    if type(model) is not RequestParams_class.loaded:
+        model = as_generated(model, RequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_request_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_request_meta_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
     if model.model_extra:
@@ -12725,8 +12547,8 @@ def encode_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_params_from_object_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "RequestParams":
-        model = as_generated(model, "RequestParams", notes)
+    if type(model) is not RequestParams_class.loaded:
+        model = as_generated(model, RequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.model_extra or fields.get("meta") is not None:
@@ -12737,8 +12559,8 @@ def encode_request_params_from_object_v2026_07_28(model: Any, notes: Notes) -> A
 
 
 def encode_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "RequestParams":
-        model = as_generated(model, "RequestParams", notes)
+    if type(model) is not RequestParams_class.loaded:
+        model = as_generated(model, RequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.model_extra or fields.get("meta") is not None:
@@ -12747,8 +12569,8 @@ def encode_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "RequestParams":
-        model = as_generated(model, "RequestParams", notes)
+    if type(model) is not RequestParams_class.loaded:
+        model = as_generated(model, RequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
@@ -12773,18 +12595,14 @@ def encode_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Request":
-        model = as_generated(model, "Request", notes)
+    if type(model) is not Request_class.loaded:
+        model = as_generated(model, Request_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
     try:
         value = fields["method"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -12797,18 +12615,14 @@ def encode_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Request":
-        model = as_generated(model, "Request", notes)
+    if type(model) is not Request_class.loaded:
+        model = as_generated(model, Request_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
     try:
         value = fields["method"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -12821,8 +12635,8 @@ def encode_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Resource":
-        model = as_generated(model, "Resource", notes)
+    if type(model) is not Resource_class.loaded:
+        model = as_generated(model, Resource_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "annotations"
@@ -12833,41 +12647,23 @@ def encode_resource(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "size"
         value = fields["size"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     if (
@@ -12883,26 +12679,18 @@ def encode_resource(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_contents(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceContents":
-        model = as_generated(model, "ResourceContents", notes)
+    if type(model) is not ResourceContents_class.loaded:
+        model = as_generated(model, ResourceContents_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "mimeType"
     try:
         value = fields["mime_type"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -12911,30 +12699,22 @@ def encode_resource_contents(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceContents":
-        model = as_generated(model, "ResourceContents", notes)
+    if type(model) is not ResourceContents_class.loaded:
+        model = as_generated(model, ResourceContents_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
     if model.model_extra:
@@ -12943,15 +12723,15 @@ def encode_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_link(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceLink":
-        model = as_generated(model, "ResourceLink", notes)
+    if type(model) is not ResourceLink_class.loaded:
+        model = as_generated(model, ResourceLink_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "annotations"
         value = fields["annotations"]
         if value is not None:
@@ -12959,60 +12739,38 @@ def encode_resource_link(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "size"
         value = fields["size"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "resource_link"
-                else check_resource_link_type(check_json_value(value, notes), notes)
+                else encode_plain_resource_link_type(value, notes)
             )
             if value is not None
             else "resource_link"
         )
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
     if model.model_extra or fields.get("icons") is not None:
@@ -13021,15 +12779,15 @@ def encode_resource_link(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_link_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceLink":
-        model = as_generated(model, "ResourceLink", notes)
+    if type(model) is not ResourceLink_class.loaded:
+        model = as_generated(model, ResourceLink_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "annotations"
         value = fields["annotations"]
         if value is not None:
@@ -13037,11 +12795,7 @@ def encode_resource_link_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "icons"
         value = fields["icons"]
         if value is not None:
@@ -13049,52 +12803,34 @@ def encode_resource_link_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "size"
         value = fields["size"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "resource_link"
-                else check_resource_link_type(check_json_value(value, notes), notes)
+                else encode_plain_resource_link_type(value, notes)
             )
             if value is not None
             else "resource_link"
         )
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
     if model.model_extra:
@@ -13103,8 +12839,8 @@ def encode_resource_link_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_list_changed_notification(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceListChangedNotification":
-        model = as_generated(model, "ResourceListChangedNotification", notes)
+    if type(model) is not ResourceListChangedNotification_class.loaded:
+        model = as_generated(model, ResourceListChangedNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -13114,7 +12850,7 @@ def encode_resource_list_changed_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/resources/list_changed"
-                else check_resource_list_changed_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_resource_list_changed_notification_method(value, notes)
             )
             if value is not None
             else "notifications/resources/list_changed"
@@ -13133,8 +12869,8 @@ def encode_resource_list_changed_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_list_changed_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceListChangedNotification":
-        model = as_generated(model, "ResourceListChangedNotification", notes)
+    if type(model) is not ResourceListChangedNotification_class.loaded:
+        model = as_generated(model, ResourceListChangedNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -13144,7 +12880,7 @@ def encode_resource_list_changed_notification_frame(model: Any, notes: Notes) ->
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -13155,7 +12891,7 @@ def encode_resource_list_changed_notification_frame(model: Any, notes: Notes) ->
             (
                 value
                 if type(value) is str and value == "notifications/resources/list_changed"
-                else check_resource_list_changed_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_resource_list_changed_notification_method(value, notes)
             )
             if value is not None
             else "notifications/resources/list_changed"
@@ -13172,8 +12908,8 @@ def encode_resource_list_changed_notification_frame(model: Any, notes: Notes) ->
 
 
 def encode_resource_list_changed_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceListChangedNotification":
-        model = as_generated(model, "ResourceListChangedNotification", notes)
+    if type(model) is not ResourceListChangedNotification_class.loaded:
+        model = as_generated(model, ResourceListChangedNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -13183,7 +12919,7 @@ def encode_resource_list_changed_notification_v2026_07_28(model: Any, notes: Not
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -13194,7 +12930,7 @@ def encode_resource_list_changed_notification_v2026_07_28(model: Any, notes: Not
             (
                 value
                 if type(value) is str and value == "notifications/resources/list_changed"
-                else check_resource_list_changed_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_resource_list_changed_notification_method(value, notes)
             )
             if value is not None
             else "notifications/resources/list_changed"
@@ -13211,22 +12947,18 @@ def encode_resource_list_changed_notification_v2026_07_28(model: Any, notes: Not
 
 
 def encode_resource_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceRequestParams":
-        model = as_generated(model, "ResourceRequestParams", notes)
+    if type(model) is not ResourceRequestParams_class.loaded:
+        model = as_generated(model, ResourceRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_request_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_request_meta_object(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
     if model.model_extra:
@@ -13235,8 +12967,8 @@ def encode_resource_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceRequestParams":
-        model = as_generated(model, "ResourceRequestParams", notes)
+    if type(model) is not ResourceRequestParams_class.loaded:
+        model = as_generated(model, ResourceRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
@@ -13255,11 +12987,7 @@ def encode_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
         )
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
     if model.model_extra:
@@ -13268,8 +12996,8 @@ def encode_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_template(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceTemplate":
-        model = as_generated(model, "ResourceTemplate", notes)
+    if type(model) is not ResourceTemplate_class.loaded:
+        model = as_generated(model, ResourceTemplate_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "annotations"
@@ -13280,33 +13008,17 @@ def encode_resource_template(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "uriTemplate"
         value = fields["uri_template"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     if (
@@ -13322,8 +13034,8 @@ def encode_resource_template(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_template_reference(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceTemplateReference":
-        model = as_generated(model, "ResourceTemplateReference", notes)
+    if type(model) is not ResourceTemplateReference_class.loaded:
+        model = as_generated(model, ResourceTemplateReference_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "type"
@@ -13333,18 +13045,14 @@ def encode_resource_template_reference(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "ref/resource"
-                else check_resource_template_reference_type(check_json_value(value, notes), notes)
+                else encode_plain_resource_template_reference_type(value, notes)
             )
             if value is not None
             else "ref/resource"
         )
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplateReference", key) from None
     if model.model_extra:
@@ -13353,15 +13061,15 @@ def encode_resource_template_reference(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_template_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceTemplate":
-        model = as_generated(model, "ResourceTemplate", notes)
+    if type(model) is not ResourceTemplate_class.loaded:
+        model = as_generated(model, ResourceTemplate_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "annotations"
         value = fields["annotations"]
         if value is not None:
@@ -13369,41 +13077,21 @@ def encode_resource_template_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "uriTemplate"
         value = fields["uri_template"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     if model.model_extra or fields.get("icons") is not None:
@@ -13412,15 +13100,15 @@ def encode_resource_template_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_template_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceTemplate":
-        model = as_generated(model, "ResourceTemplate", notes)
+    if type(model) is not ResourceTemplate_class.loaded:
+        model = as_generated(model, ResourceTemplate_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "annotations"
         value = fields["annotations"]
         if value is not None:
@@ -13428,11 +13116,7 @@ def encode_resource_template_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "icons"
         value = fields["icons"]
         if value is not None:
@@ -13440,33 +13124,17 @@ def encode_resource_template_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "uriTemplate"
         value = fields["uri_template"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     if model.model_extra:
@@ -13475,8 +13143,8 @@ def encode_resource_template_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_updated_notification(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceUpdatedNotification":
-        model = as_generated(model, "ResourceUpdatedNotification", notes)
+    if type(model) is not ResourceUpdatedNotification_class.loaded:
+        model = as_generated(model, ResourceUpdatedNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -13486,7 +13154,7 @@ def encode_resource_updated_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/resources/updated"
-                else check_resource_updated_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_resource_updated_notification_method(value, notes)
             )
             if value is not None
             else "notifications/resources/updated"
@@ -13504,8 +13172,8 @@ def encode_resource_updated_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_updated_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceUpdatedNotification":
-        model = as_generated(model, "ResourceUpdatedNotification", notes)
+    if type(model) is not ResourceUpdatedNotification_class.loaded:
+        model = as_generated(model, ResourceUpdatedNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -13515,7 +13183,7 @@ def encode_resource_updated_notification_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -13526,7 +13194,7 @@ def encode_resource_updated_notification_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/resources/updated"
-                else check_resource_updated_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_resource_updated_notification_method(value, notes)
             )
             if value is not None
             else "notifications/resources/updated"
@@ -13542,18 +13210,14 @@ def encode_resource_updated_notification_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_updated_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceUpdatedNotificationParams":
-        model = as_generated(model, "ResourceUpdatedNotificationParams", notes)
+    if type(model) is not ResourceUpdatedNotificationParams_class.loaded:
+        model = as_generated(model, ResourceUpdatedNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "uri"
     try:
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -13562,22 +13226,18 @@ def encode_resource_updated_notification_params(model: Any, notes: Notes) -> Any
 
 
 def encode_resource_updated_notification_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceUpdatedNotificationParams":
-        model = as_generated(model, "ResourceUpdatedNotificationParams", notes)
+    if type(model) is not ResourceUpdatedNotificationParams_class.loaded:
+        model = as_generated(model, ResourceUpdatedNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
     if model.model_extra:
@@ -13586,22 +13246,18 @@ def encode_resource_updated_notification_params_frame(model: Any, notes: Notes) 
 
 
 def encode_resource_updated_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceUpdatedNotificationParams":
-        model = as_generated(model, "ResourceUpdatedNotificationParams", notes)
+    if type(model) is not ResourceUpdatedNotificationParams_class.loaded:
+        model = as_generated(model, ResourceUpdatedNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_notification_meta_object(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
     if model.model_extra:
@@ -13610,8 +13266,8 @@ def encode_resource_updated_notification_params_v2026_07_28(model: Any, notes: N
 
 
 def encode_resource_updated_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResourceUpdatedNotification":
-        model = as_generated(model, "ResourceUpdatedNotification", notes)
+    if type(model) is not ResourceUpdatedNotification_class.loaded:
+        model = as_generated(model, ResourceUpdatedNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -13621,7 +13277,7 @@ def encode_resource_updated_notification_v2026_07_28(model: Any, notes: Notes) -
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -13632,7 +13288,7 @@ def encode_resource_updated_notification_v2026_07_28(model: Any, notes: Notes) -
             (
                 value
                 if type(value) is str and value == "notifications/resources/updated"
-                else check_resource_updated_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_resource_updated_notification_method(value, notes)
             )
             if value is not None
             else "notifications/resources/updated"
@@ -13648,15 +13304,15 @@ def encode_resource_updated_notification_v2026_07_28(model: Any, notes: Notes) -
 
 
 def encode_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Resource":
-        model = as_generated(model, "Resource", notes)
+    if type(model) is not Resource_class.loaded:
+        model = as_generated(model, Resource_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "annotations"
         value = fields["annotations"]
         if value is not None:
@@ -13664,49 +13320,27 @@ def encode_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "size"
         value = fields["size"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     if model.model_extra or fields.get("icons") is not None:
@@ -13715,15 +13349,15 @@ def encode_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Resource":
-        model = as_generated(model, "Resource", notes)
+    if type(model) is not Resource_class.loaded:
+        model = as_generated(model, Resource_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "annotations"
         value = fields["annotations"]
         if value is not None:
@@ -13731,11 +13365,7 @@ def encode_resource_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "icons"
         value = fields["icons"]
         if value is not None:
@@ -13743,41 +13373,23 @@ def encode_resource_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "size"
         value = fields["size"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     if model.model_extra:
@@ -13786,15 +13398,15 @@ def encode_resource_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Result":
-        model = as_generated(model, "Result", notes)
+    if type(model) is not Result_class.loaded:
+        model = as_generated(model, Result_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
     if model.model_extra or "result_type" in model.model_fields_set:
@@ -13803,8 +13415,8 @@ def encode_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_result_meta_object(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ResultMetaObject":
-        model = as_generated(model, "ResultMetaObject", notes)
+    if type(model) is not ResultMetaObject_class.loaded:
+        model = as_generated(model, ResultMetaObject_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "io.modelcontextprotocol/serverInfo"
@@ -13874,22 +13486,22 @@ def encode_result_of_tools_call_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Result":
-        model = as_generated(model, "Result", notes)
+    if type(model) is not Result_class.loaded:
+        model = as_generated(model, Result_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value in {"complete", "input_required"}
-                else check_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -13902,26 +13514,18 @@ def encode_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_root(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Root":
-        model = as_generated(model, "Root", notes)
+    if type(model) is not Root_class.loaded:
+        model = as_generated(model, Root_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "name"
     try:
         value = fields["name"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -13930,30 +13534,22 @@ def encode_root(model: Any, notes: Notes) -> Any:
 
 
 def encode_root_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Root":
-        model = as_generated(model, "Root", notes)
+    if type(model) is not Root_class.loaded:
+        model = as_generated(model, Root_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "name"
         value = fields["name"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
     if model.model_extra:
@@ -13962,8 +13558,8 @@ def encode_root_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_roots_list_changed_notification(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "RootsListChangedNotification":
-        model = as_generated(model, "RootsListChangedNotification", notes)
+    if type(model) is not RootsListChangedNotification_class.loaded:
+        model = as_generated(model, RootsListChangedNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -13973,7 +13569,7 @@ def encode_roots_list_changed_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/roots/list_changed"
-                else check_roots_list_changed_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_roots_list_changed_notification_method(value, notes)
             )
             if value is not None
             else "notifications/roots/list_changed"
@@ -13992,8 +13588,8 @@ def encode_roots_list_changed_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_roots_list_changed_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "RootsListChangedNotification":
-        model = as_generated(model, "RootsListChangedNotification", notes)
+    if type(model) is not RootsListChangedNotification_class.loaded:
+        model = as_generated(model, RootsListChangedNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -14003,7 +13599,7 @@ def encode_roots_list_changed_notification_frame(model: Any, notes: Notes) -> An
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -14014,7 +13610,7 @@ def encode_roots_list_changed_notification_frame(model: Any, notes: Notes) -> An
             (
                 value
                 if type(value) is str and value == "notifications/roots/list_changed"
-                else check_roots_list_changed_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_roots_list_changed_notification_method(value, notes)
             )
             if value is not None
             else "notifications/roots/list_changed"
@@ -14031,8 +13627,8 @@ def encode_roots_list_changed_notification_frame(model: Any, notes: Notes) -> An
 
 
 def encode_sampling_message(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SamplingMessage":
-        model = as_generated(model, "SamplingMessage", notes)
+    if type(model) is not SamplingMessage_class.loaded:
+        model = as_generated(model, SamplingMessage_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -14043,11 +13639,7 @@ def encode_sampling_message(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_result_content(value, notes)
         key = "role"
         value = fields.get("role")
-        data[key] = (
-            value
-            if type(value) is str and value in {"assistant", "user"}
-            else check_role(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and value in {"assistant", "user"} else encode_plain_role(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -14086,8 +13678,8 @@ def encode_sampling_message_content_block_v2026_07_28(value: Any, notes: Notes) 
 
 
 def encode_sampling_message_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SamplingMessage":
-        model = as_generated(model, "SamplingMessage", notes)
+    if type(model) is not SamplingMessage_class.loaded:
+        model = as_generated(model, SamplingMessage_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -14098,11 +13690,7 @@ def encode_sampling_message_v2025_03_26(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_result_content_v2025_03_26(value, notes)
         key = "role"
         value = fields.get("role")
-        data[key] = (
-            value
-            if type(value) is str and value in {"assistant", "user"}
-            else check_role(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and value in {"assistant", "user"} else encode_plain_role(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -14111,8 +13699,8 @@ def encode_sampling_message_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_sampling_message_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SamplingMessage":
-        model = as_generated(model, "SamplingMessage", notes)
+    if type(model) is not SamplingMessage_class.loaded:
+        model = as_generated(model, SamplingMessage_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -14123,11 +13711,7 @@ def encode_sampling_message_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_result_content_v2025_06_18(value, notes)
         key = "role"
         value = fields.get("role")
-        data[key] = (
-            value
-            if type(value) is str and value in {"assistant", "user"}
-            else check_role(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and value in {"assistant", "user"} else encode_plain_role(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -14136,25 +13720,21 @@ def encode_sampling_message_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_sampling_message_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SamplingMessage":
-        model = as_generated(model, "SamplingMessage", notes)
+    if type(model) is not SamplingMessage_class.loaded:
+        model = as_generated(model, SamplingMessage_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "content"
         value = fields["content"]
         data[key] = encode_create_message_result_content_v2025_11_25(value, notes)
         key = "role"
         value = fields["role"]
-        data[key] = (
-            value
-            if type(value) is str and value in {"assistant", "user"}
-            else check_role(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and value in {"assistant", "user"} else encode_plain_role(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
     if model.model_extra:
@@ -14163,25 +13743,21 @@ def encode_sampling_message_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_sampling_message_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SamplingMessage":
-        model = as_generated(model, "SamplingMessage", notes)
+    if type(model) is not SamplingMessage_class.loaded:
+        model = as_generated(model, SamplingMessage_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "content"
         value = fields["content"]
         data[key] = encode_create_message_result_content_v2026_07_28(value, notes)
         key = "role"
         value = fields["role"]
-        data[key] = (
-            value
-            if type(value) is str and value in {"assistant", "user"}
-            else check_role(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and value in {"assistant", "user"} else encode_plain_role(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
     if model.model_extra:
@@ -14190,15 +13766,15 @@ def encode_sampling_message_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ServerCapabilities":
-        model = as_generated(model, "ServerCapabilities", notes)
+    if type(model) is not ServerCapabilities_class.loaded:
+        model = as_generated(model, ServerCapabilities_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "experimental"
     try:
         value = fields["experimental"]
         if value is not None:
-            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_map_of_object(value, notes)
         key = "logging"
         value = fields["logging"]
         if value is not None:
@@ -14230,7 +13806,7 @@ def encode_server_capabilities(model: Any, notes: Notes) -> Any:
             notes,
             never_foreign={
                 "completions": encode_flag_object,
-                "extensions": encode_plain_map_of_json_object,
+                "extensions": encode_plain_map_of_object,
                 "tasks": encode_server_capabilities_tasks,
             },
         )
@@ -14238,15 +13814,15 @@ def encode_server_capabilities(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_prompts(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ServerCapabilitiesPrompts":
-        model = as_generated(model, "ServerCapabilitiesPrompts", notes)
+    if type(model) is not ServerCapabilitiesPrompts_class.loaded:
+        model = as_generated(model, ServerCapabilitiesPrompts_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "listChanged"
     try:
         value = fields["list_changed"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesPrompts", key) from None
     if model.model_extra:
@@ -14255,19 +13831,19 @@ def encode_server_capabilities_prompts(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_resources(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ServerCapabilitiesResources":
-        model = as_generated(model, "ServerCapabilitiesResources", notes)
+    if type(model) is not ServerCapabilitiesResources_class.loaded:
+        model = as_generated(model, ServerCapabilitiesResources_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "listChanged"
     try:
         value = fields["list_changed"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
         key = "subscribe"
         value = fields["subscribe"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesResources", key) from None
     if model.model_extra:
@@ -14276,8 +13852,8 @@ def encode_server_capabilities_resources(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_tasks(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ServerCapabilitiesTasks":
-        model = as_generated(model, "ServerCapabilitiesTasks", notes)
+    if type(model) is not ServerCapabilitiesTasks_class.loaded:
+        model = as_generated(model, ServerCapabilitiesTasks_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "cancel"
@@ -14301,8 +13877,8 @@ def encode_server_capabilities_tasks(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_tasks_requests(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ServerCapabilitiesTasksRequests":
-        model = as_generated(model, "ServerCapabilitiesTasksRequests", notes)
+    if type(model) is not ServerCapabilitiesTasksRequests_class.loaded:
+        model = as_generated(model, ServerCapabilitiesTasksRequests_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "tools"
@@ -14318,8 +13894,8 @@ def encode_server_capabilities_tasks_requests(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_tasks_requests_tools(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ServerCapabilitiesTasksRequestsTools":
-        model = as_generated(model, "ServerCapabilitiesTasksRequestsTools", notes)
+    if type(model) is not ServerCapabilitiesTasksRequestsTools_class.loaded:
+        model = as_generated(model, ServerCapabilitiesTasksRequestsTools_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "call"
@@ -14335,15 +13911,15 @@ def encode_server_capabilities_tasks_requests_tools(model: Any, notes: Notes) ->
 
 
 def encode_server_capabilities_tools(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ServerCapabilitiesTools":
-        model = as_generated(model, "ServerCapabilitiesTools", notes)
+    if type(model) is not ServerCapabilitiesTools_class.loaded:
+        model = as_generated(model, ServerCapabilitiesTools_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "listChanged"
     try:
         value = fields["list_changed"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTools", key) from None
     if model.model_extra:
@@ -14352,8 +13928,8 @@ def encode_server_capabilities_tools(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ServerCapabilities":
-        model = as_generated(model, "ServerCapabilities", notes)
+    if type(model) is not ServerCapabilities_class.loaded:
+        model = as_generated(model, ServerCapabilities_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "completions"
@@ -14364,7 +13940,7 @@ def encode_server_capabilities_v2025_03_26(model: Any, notes: Notes) -> Any:
         key = "experimental"
         value = fields["experimental"]
         if value is not None:
-            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_map_of_object(value, notes)
         key = "logging"
         value = fields["logging"]
         if value is not None:
@@ -14389,14 +13965,14 @@ def encode_server_capabilities_v2025_03_26(model: Any, notes: Notes) -> Any:
             fields,
             data,
             notes,
-            never_foreign={"extensions": encode_plain_map_of_json_object, "tasks": encode_server_capabilities_tasks},
+            never_foreign={"extensions": encode_plain_map_of_object, "tasks": encode_server_capabilities_tasks},
         )
     return data
 
 
 def encode_server_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ServerCapabilities":
-        model = as_generated(model, "ServerCapabilities", notes)
+    if type(model) is not ServerCapabilities_class.loaded:
+        model = as_generated(model, ServerCapabilities_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "completions"
@@ -14407,7 +13983,7 @@ def encode_server_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "experimental"
         value = fields["experimental"]
         if value is not None:
-            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_map_of_object(value, notes)
         key = "logging"
         value = fields["logging"]
         if value is not None:
@@ -14431,13 +14007,13 @@ def encode_server_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
     if model.model_extra or fields.get("extensions") is not None:
-        write_other_keys(model, fields, data, notes, never_foreign={"extensions": encode_plain_map_of_json_object})
+        write_other_keys(model, fields, data, notes, never_foreign={"extensions": encode_plain_map_of_object})
     return data
 
 
 def encode_server_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ServerCapabilities":
-        model = as_generated(model, "ServerCapabilities", notes)
+    if type(model) is not ServerCapabilities_class.loaded:
+        model = as_generated(model, ServerCapabilities_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "completions"
@@ -14448,11 +14024,11 @@ def encode_server_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "experimental"
         value = fields["experimental"]
         if value is not None:
-            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_map_of_object(value, notes)
         key = "extensions"
         value = fields["extensions"]
         if value is not None:
-            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_map_of_object(value, notes)
         key = "logging"
         value = fields["logging"]
         if value is not None:
@@ -14780,8 +14356,8 @@ def encode_server_result_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SetLevelRequest":
-        model = as_generated(model, "SetLevelRequest", notes)
+    if type(model) is not SetLevelRequest_class.loaded:
+        model = as_generated(model, SetLevelRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -14791,7 +14367,7 @@ def encode_set_level_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "logging/setLevel"
-                else check_set_level_request_method(check_json_value(value, notes), notes)
+                else encode_plain_set_level_request_method(value, notes)
             )
             if value is not None
             else "logging/setLevel"
@@ -14813,8 +14389,8 @@ def encode_set_level_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SetLevelRequest":
-        model = as_generated(model, "SetLevelRequest", notes)
+    if type(model) is not SetLevelRequest_class.loaded:
+        model = as_generated(model, SetLevelRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -14822,9 +14398,8 @@ def encode_set_level_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -14832,7 +14407,7 @@ def encode_set_level_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -14843,7 +14418,7 @@ def encode_set_level_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "logging/setLevel"
-                else check_set_level_request_method(check_json_value(value, notes), notes)
+                else encode_plain_set_level_request_method(value, notes)
             )
             if value is not None
             else "logging/setLevel"
@@ -14859,8 +14434,8 @@ def encode_set_level_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SetLevelRequestParams":
-        model = as_generated(model, "SetLevelRequestParams", notes)
+    if type(model) is not SetLevelRequestParams_class.loaded:
+        model = as_generated(model, SetLevelRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "level"
@@ -14870,7 +14445,7 @@ def encode_set_level_request_params(model: Any, notes: Notes) -> Any:
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-            else check_logging_level(check_json_value(value, notes), notes)
+            else encode_plain_logging_level(value, notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
@@ -14880,22 +14455,22 @@ def encode_set_level_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SetLevelRequestParams":
-        model = as_generated(model, "SetLevelRequestParams", notes)
+    if type(model) is not SetLevelRequestParams_class.loaded:
+        model = as_generated(model, SetLevelRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_request_params_meta(value, notes)
         key = "level"
         value = fields["level"]
         data[key] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-            else check_logging_level(check_json_value(value, notes), notes)
+            else encode_plain_logging_level(value, notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
@@ -14905,8 +14480,8 @@ def encode_set_level_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SetLevelRequestParamsMeta":
-        model = as_generated(model, "SetLevelRequestParamsMeta", notes)
+    if type(model) is not SetLevelRequestParamsMeta_class.loaded:
+        model = as_generated(model, SetLevelRequestParamsMeta_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "progressToken"
@@ -14915,9 +14490,9 @@ def encode_set_level_request_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParamsMeta", key) from None
@@ -14927,22 +14502,22 @@ def encode_set_level_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SetLevelRequestParams":
-        model = as_generated(model, "SetLevelRequestParams", notes)
+    if type(model) is not SetLevelRequestParams_class.loaded:
+        model = as_generated(model, SetLevelRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_set_level_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_set_level_request_params_meta(value, notes)
         key = "level"
         value = fields["level"]
         data[key] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-            else check_logging_level(check_json_value(value, notes), notes)
+            else encode_plain_logging_level(value, notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
@@ -14952,8 +14527,8 @@ def encode_set_level_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
 
 
 def encode_set_level_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SetLevelRequest":
-        model = as_generated(model, "SetLevelRequest", notes)
+    if type(model) is not SetLevelRequest_class.loaded:
+        model = as_generated(model, SetLevelRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -14961,9 +14536,8 @@ def encode_set_level_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -14971,7 +14545,7 @@ def encode_set_level_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -14982,7 +14556,7 @@ def encode_set_level_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "logging/setLevel"
-                else check_set_level_request_method(check_json_value(value, notes), notes)
+                else encode_plain_set_level_request_method(value, notes)
             )
             if value is not None
             else "logging/setLevel"
@@ -15007,58 +14581,46 @@ def encode_single_select_enum_schema(value: Any, notes: Notes) -> Any:
 
 
 def encode_string_schema(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "StringSchema":
-        model = as_generated(model, "StringSchema", notes)
+    if type(model) is not StringSchema_class.loaded:
+        model = as_generated(model, StringSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "description"
     try:
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "format"
         value = fields["format"]
         if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"date", "date-time", "email", "uri"}
-                else check_string_schema_format(check_json_value(value, notes), notes)
+                else encode_plain_string_schema_format(value, notes)
             )
         key = "maxLength"
         value = fields["max_length"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "minLength"
         value = fields["min_length"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "string"
-                else check_legacy_titled_enum_schema_type(check_json_value(value, notes), notes)
+                else encode_plain_legacy_titled_enum_schema_type(value, notes)
             )
             if value is not None
             else "string"
@@ -15071,66 +14633,50 @@ def encode_string_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_string_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "StringSchema":
-        model = as_generated(model, "StringSchema", notes)
+    if type(model) is not StringSchema_class.loaded:
+        model = as_generated(model, StringSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "default"
     try:
         value = fields["default"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "format"
         value = fields["format"]
         if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"date", "date-time", "email", "uri"}
-                else check_string_schema_format(check_json_value(value, notes), notes)
+                else encode_plain_string_schema_format(value, notes)
             )
         key = "maxLength"
         value = fields["max_length"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "minLength"
         value = fields["min_length"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "string"
-                else check_legacy_titled_enum_schema_type(check_json_value(value, notes), notes)
+                else encode_plain_legacy_titled_enum_schema_type(value, notes)
             )
             if value is not None
             else "string"
@@ -15143,8 +14689,8 @@ def encode_string_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SubscribeRequest":
-        model = as_generated(model, "SubscribeRequest", notes)
+    if type(model) is not SubscribeRequest_class.loaded:
+        model = as_generated(model, SubscribeRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -15154,7 +14700,7 @@ def encode_subscribe_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/subscribe"
-                else check_subscribe_request_method(check_json_value(value, notes), notes)
+                else encode_plain_subscribe_request_method(value, notes)
             )
             if value is not None
             else "resources/subscribe"
@@ -15176,8 +14722,8 @@ def encode_subscribe_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SubscribeRequest":
-        model = as_generated(model, "SubscribeRequest", notes)
+    if type(model) is not SubscribeRequest_class.loaded:
+        model = as_generated(model, SubscribeRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -15185,9 +14731,8 @@ def encode_subscribe_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -15195,7 +14740,7 @@ def encode_subscribe_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -15206,7 +14751,7 @@ def encode_subscribe_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/subscribe"
-                else check_subscribe_request_method(check_json_value(value, notes), notes)
+                else encode_plain_subscribe_request_method(value, notes)
             )
             if value is not None
             else "resources/subscribe"
@@ -15222,18 +14767,14 @@ def encode_subscribe_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SubscribeRequestParams":
-        model = as_generated(model, "SubscribeRequestParams", notes)
+    if type(model) is not SubscribeRequestParams_class.loaded:
+        model = as_generated(model, SubscribeRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "uri"
     try:
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -15242,22 +14783,18 @@ def encode_subscribe_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SubscribeRequestParams":
-        model = as_generated(model, "SubscribeRequestParams", notes)
+    if type(model) is not SubscribeRequestParams_class.loaded:
+        model = as_generated(model, SubscribeRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_request_params_meta(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
     if model.model_extra:
@@ -15266,8 +14803,8 @@ def encode_subscribe_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SubscribeRequestParamsMeta":
-        model = as_generated(model, "SubscribeRequestParamsMeta", notes)
+    if type(model) is not SubscribeRequestParamsMeta_class.loaded:
+        model = as_generated(model, SubscribeRequestParamsMeta_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "progressToken"
@@ -15276,9 +14813,9 @@ def encode_subscribe_request_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParamsMeta", key) from None
@@ -15288,22 +14825,18 @@ def encode_subscribe_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SubscribeRequestParams":
-        model = as_generated(model, "SubscribeRequestParams", notes)
+    if type(model) is not SubscribeRequestParams_class.loaded:
+        model = as_generated(model, SubscribeRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_subscribe_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_subscribe_request_params_meta(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
     if model.model_extra:
@@ -15312,8 +14845,8 @@ def encode_subscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
 
 
 def encode_subscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SubscribeRequest":
-        model = as_generated(model, "SubscribeRequest", notes)
+    if type(model) is not SubscribeRequest_class.loaded:
+        model = as_generated(model, SubscribeRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -15321,9 +14854,8 @@ def encode_subscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -15331,7 +14863,7 @@ def encode_subscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -15342,7 +14874,7 @@ def encode_subscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/subscribe"
-                else check_subscribe_request_method(check_json_value(value, notes), notes)
+                else encode_plain_subscribe_request_method(value, notes)
             )
             if value is not None
             else "resources/subscribe"
@@ -15358,27 +14890,27 @@ def encode_subscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscription_filter(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SubscriptionFilter":
-        model = as_generated(model, "SubscriptionFilter", notes)
+    if type(model) is not SubscriptionFilter_class.loaded:
+        model = as_generated(model, SubscriptionFilter_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "promptsListChanged"
     try:
         value = fields["prompts_list_changed"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
         key = "resourceSubscriptions"
         value = fields["resource_subscriptions"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "resourcesListChanged"
         value = fields["resources_list_changed"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
         key = "toolsListChanged"
         value = fields["tools_list_changed"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionFilter", key) from None
     if model.model_extra:
@@ -15387,8 +14919,8 @@ def encode_subscription_filter(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscriptions_acknowledged_notification(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SubscriptionsAcknowledgedNotification":
-        model = as_generated(model, "SubscriptionsAcknowledgedNotification", notes)
+    if type(model) is not SubscriptionsAcknowledgedNotification_class.loaded:
+        model = as_generated(model, SubscriptionsAcknowledgedNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -15398,7 +14930,7 @@ def encode_subscriptions_acknowledged_notification(model: Any, notes: Notes) -> 
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -15409,7 +14941,7 @@ def encode_subscriptions_acknowledged_notification(model: Any, notes: Notes) -> 
             (
                 value
                 if type(value) is str and value == "notifications/subscriptions/acknowledged"
-                else check_subscriptions_acknowledged_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_subscriptions_acknowledged_notification_method(value, notes)
             )
             if value is not None
             else "notifications/subscriptions/acknowledged"
@@ -15425,15 +14957,15 @@ def encode_subscriptions_acknowledged_notification(model: Any, notes: Notes) -> 
 
 
 def encode_subscriptions_acknowledged_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SubscriptionsAcknowledgedNotificationParams":
-        model = as_generated(model, "SubscriptionsAcknowledgedNotificationParams", notes)
+    if type(model) is not SubscriptionsAcknowledgedNotificationParams_class.loaded:
+        model = as_generated(model, SubscriptionsAcknowledgedNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_notification_meta_object(value, notes)
         key = "notifications"
         value = fields["notifications"]
         data[key] = encode_subscription_filter(value, notes)
@@ -15445,8 +14977,8 @@ def encode_subscriptions_acknowledged_notification_params(model: Any, notes: Not
 
 
 def encode_subscriptions_listen_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SubscriptionsListenRequest":
-        model = as_generated(model, "SubscriptionsListenRequest", notes)
+    if type(model) is not SubscriptionsListenRequest_class.loaded:
+        model = as_generated(model, SubscriptionsListenRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -15454,9 +14986,8 @@ def encode_subscriptions_listen_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -15464,7 +14995,7 @@ def encode_subscriptions_listen_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -15475,7 +15006,7 @@ def encode_subscriptions_listen_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "subscriptions/listen"
-                else check_subscriptions_listen_request_method(check_json_value(value, notes), notes)
+                else encode_plain_subscriptions_listen_request_method(value, notes)
             )
             if value is not None
             else "subscriptions/listen"
@@ -15491,8 +15022,8 @@ def encode_subscriptions_listen_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscriptions_listen_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SubscriptionsListenRequestParams":
-        model = as_generated(model, "SubscriptionsListenRequestParams", notes)
+    if type(model) is not SubscriptionsListenRequestParams_class.loaded:
+        model = as_generated(model, SubscriptionsListenRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
@@ -15520,21 +15051,21 @@ def encode_subscriptions_listen_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscriptions_listen_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SubscriptionsListenResult":
-        model = as_generated(model, "SubscriptionsListenResult", notes)
+    if type(model) is not SubscriptionsListenResult_class.loaded:
+        model = as_generated(model, SubscriptionsListenResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
-        data[key] = check_subscriptions_listen_result_meta_object(check_json_value(value, notes), notes)
+        data[key] = encode_plain_subscriptions_listen_result_meta_object(value, notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -15547,8 +15078,8 @@ def encode_subscriptions_listen_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscriptions_listen_result_meta_object(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SubscriptionsListenResultMetaObject":
-        model = as_generated(model, "SubscriptionsListenResultMetaObject", notes)
+    if type(model) is not SubscriptionsListenResultMetaObject_class.loaded:
+        model = as_generated(model, SubscriptionsListenResultMetaObject_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "io.modelcontextprotocol/serverInfo"
@@ -15560,9 +15091,8 @@ def encode_subscriptions_listen_result_meta_object(model: Any, notes: Notes) -> 
         value = fields["io_modelcontextprotocol_subscription_id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResultMetaObject", key) from None
@@ -15572,8 +15102,8 @@ def encode_subscriptions_listen_result_meta_object(model: Any, notes: Notes) -> 
 
 
 def encode_subscriptions_listen_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "SubscriptionsListenResultResponse":
-        model = as_generated(model, "SubscriptionsListenResultResponse", notes)
+    if type(model) is not SubscriptionsListenResultResponse_class.loaded:
+        model = as_generated(model, SubscriptionsListenResultResponse_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -15581,9 +15111,8 @@ def encode_subscriptions_listen_result_response(model: Any, notes: Notes) -> Any
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -15591,7 +15120,7 @@ def encode_subscriptions_listen_result_response(model: Any, notes: Notes) -> Any
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -15607,62 +15136,44 @@ def encode_subscriptions_listen_result_response(model: Any, notes: Notes) -> Any
 
 
 def encode_task(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Task":
-        model = as_generated(model, "Task", notes)
+    if type(model) is not Task_class.loaded:
+        model = as_generated(model, Task_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "createdAt"
     try:
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollInterval"
         value = fields["poll_interval"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "status"
         value = fields["status"]
         data[key] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
-            else check_task_status(check_json_value(value, notes), notes)
+            else encode_plain_task_status(value, notes)
         )
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttl"
         value = fields["ttl"]
         data[key] = (
             (
                 value
                 if (type(value) is int and abs(value) < LARGE_INTEGER) or value is None
-                else check_task_ttl(check_json_value(value, notes), notes)
+                else encode_plain_task_ttl(value, notes)
             )
             if value is not None or "ttl" in model.model_fields_set
             else raise_missing_key()
@@ -15675,15 +15186,15 @@ def encode_task(model: Any, notes: Notes) -> Any:
 
 
 def encode_task_augmented_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "TaskAugmentedRequestParams":
-        model = as_generated(model, "TaskAugmentedRequestParams", notes)
+    if type(model) is not TaskAugmentedRequestParams_class.loaded:
+        model = as_generated(model, TaskAugmentedRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_task_augmented_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_task_augmented_request_params_meta(value, notes)
         key = "task"
         value = fields["task"]
         if value is not None:
@@ -15696,8 +15207,8 @@ def encode_task_augmented_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_task_augmented_request_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "TaskAugmentedRequestParamsMeta":
-        model = as_generated(model, "TaskAugmentedRequestParamsMeta", notes)
+    if type(model) is not TaskAugmentedRequestParamsMeta_class.loaded:
+        model = as_generated(model, TaskAugmentedRequestParamsMeta_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "progressToken"
@@ -15706,9 +15217,9 @@ def encode_task_augmented_request_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskAugmentedRequestParamsMeta", key) from None
@@ -15718,8 +15229,8 @@ def encode_task_augmented_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_task_metadata(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "TaskMetadata":
-        model = as_generated(model, "TaskMetadata", notes)
+    if type(model) is not TaskMetadata_class.loaded:
+        model = as_generated(model, TaskMetadata_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "ttl"
@@ -15727,9 +15238,7 @@ def encode_task_metadata(model: Any, notes: Notes) -> Any:
         value = fields["ttl"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskMetadata", key) from None
@@ -15739,8 +15248,8 @@ def encode_task_metadata(model: Any, notes: Notes) -> Any:
 
 
 def encode_task_status_notification(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "TaskStatusNotification":
-        model = as_generated(model, "TaskStatusNotification", notes)
+    if type(model) is not TaskStatusNotification_class.loaded:
+        model = as_generated(model, TaskStatusNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -15750,7 +15259,7 @@ def encode_task_status_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -15761,7 +15270,7 @@ def encode_task_status_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/tasks/status"
-                else check_task_status_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_task_status_notification_method(value, notes)
             )
             if value is not None
             else "notifications/tasks/status"
@@ -15777,66 +15286,48 @@ def encode_task_status_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_task_status_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "TaskStatusNotificationParams":
-        model = as_generated(model, "TaskStatusNotificationParams", notes)
+    if type(model) is not TaskStatusNotificationParams_class.loaded:
+        model = as_generated(model, TaskStatusNotificationParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollInterval"
         value = fields["poll_interval"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "status"
         value = fields["status"]
         data[key] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
-            else check_task_status(check_json_value(value, notes), notes)
+            else encode_plain_task_status(value, notes)
         )
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttl"
         value = fields["ttl"]
         data[key] = (
             (
                 value
                 if (type(value) is int and abs(value) < LARGE_INTEGER) or value is None
-                else check_task_ttl(check_json_value(value, notes), notes)
+                else encode_plain_task_ttl(value, notes)
             )
             if value is not None or "ttl" in model.model_fields_set
             else raise_missing_key()
@@ -15849,8 +15340,8 @@ def encode_task_status_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_text_content(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "TextContent":
-        model = as_generated(model, "TextContent", notes)
+    if type(model) is not TextContent_class.loaded:
+        model = as_generated(model, TextContent_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "annotations"
@@ -15860,19 +15351,11 @@ def encode_text_content(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations(value, notes)
         key = "text"
         value = fields["text"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "text"
-                else check_text_content_type(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "text" else encode_plain_text_content_type(value, notes))
             if value is not None
             else "text"
         )
@@ -15884,34 +15367,26 @@ def encode_text_content(model: Any, notes: Notes) -> Any:
 
 
 def encode_text_content_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "TextContent":
-        model = as_generated(model, "TextContent", notes)
+    if type(model) is not TextContent_class.loaded:
+        model = as_generated(model, TextContent_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "annotations"
         value = fields["annotations"]
         if value is not None:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         key = "text"
         value = fields["text"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "text"
-                else check_text_content_type(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "text" else encode_plain_text_content_type(value, notes))
             if value is not None
             else "text"
         )
@@ -15923,33 +15398,21 @@ def encode_text_content_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_text_resource_contents(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "TextResourceContents":
-        model = as_generated(model, "TextResourceContents", notes)
+    if type(model) is not TextResourceContents_class.loaded:
+        model = as_generated(model, TextResourceContents_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "mimeType"
     try:
         value = fields["mime_type"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "text"
         value = fields["text"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -15958,37 +15421,25 @@ def encode_text_resource_contents(model: Any, notes: Notes) -> Any:
 
 
 def encode_text_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "TextResourceContents":
-        model = as_generated(model, "TextResourceContents", notes)
+    if type(model) is not TextResourceContents_class.loaded:
+        model = as_generated(model, TextResourceContents_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "text"
         value = fields["text"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
     if model.model_extra:
@@ -15997,23 +15448,19 @@ def encode_text_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_titled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "TitledMultiSelectEnumSchema":
-        model = as_generated(model, "TitledMultiSelectEnumSchema", notes)
+    if type(model) is not TitledMultiSelectEnumSchema_class.loaded:
+        model = as_generated(model, TitledMultiSelectEnumSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "default"
     try:
         value = fields["default"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "items"
         value = fields["items"]
         data[key] = encode_titled_multi_select_enum_schema_items(value, notes)
@@ -16021,33 +15468,25 @@ def encode_titled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
         value = fields["max_items"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "minItems"
         value = fields["min_items"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "array"
-                else check_titled_multi_select_enum_schema_type(check_json_value(value, notes), notes)
+                else encode_plain_titled_multi_select_enum_schema_type(value, notes)
             )
             if value is not None
             else "array"
@@ -16060,8 +15499,8 @@ def encode_titled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_titled_multi_select_enum_schema_items(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "TitledMultiSelectEnumSchemaItems":
-        model = as_generated(model, "TitledMultiSelectEnumSchemaItems", notes)
+    if type(model) is not TitledMultiSelectEnumSchemaItems_class.loaded:
+        model = as_generated(model, TitledMultiSelectEnumSchemaItems_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "anyOf"
@@ -16076,25 +15515,17 @@ def encode_titled_multi_select_enum_schema_items(model: Any, notes: Notes) -> An
 
 
 def encode_titled_multi_select_enum_schema_items_any_of_item(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "TitledMultiSelectEnumSchemaItemsAnyOfItem":
-        model = as_generated(model, "TitledMultiSelectEnumSchemaItemsAnyOfItem", notes)
+    if type(model) is not TitledMultiSelectEnumSchemaItemsAnyOfItem_class.loaded:
+        model = as_generated(model, TitledMultiSelectEnumSchemaItemsAnyOfItem_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "const"
     try:
         value = fields["const"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "title"
         value = fields["title"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItemsAnyOfItem", key) from None
     if model.model_extra:
@@ -16103,45 +15534,33 @@ def encode_titled_multi_select_enum_schema_items_any_of_item(model: Any, notes: 
 
 
 def encode_titled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "TitledSingleSelectEnumSchema":
-        model = as_generated(model, "TitledSingleSelectEnumSchema", notes)
+    if type(model) is not TitledSingleSelectEnumSchema_class.loaded:
+        model = as_generated(model, TitledSingleSelectEnumSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "default"
     try:
         value = fields["default"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "oneOf"
         value = fields["one_of"]
         data[key] = encode_list_of_titled_single_select_enum_schema_one_of_item(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "string"
-                else check_legacy_titled_enum_schema_type(check_json_value(value, notes), notes)
+                else encode_plain_legacy_titled_enum_schema_type(value, notes)
             )
             if value is not None
             else "string"
@@ -16154,25 +15573,17 @@ def encode_titled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_titled_single_select_enum_schema_one_of_item(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "TitledSingleSelectEnumSchemaOneOfItem":
-        model = as_generated(model, "TitledSingleSelectEnumSchemaOneOfItem", notes)
+    if type(model) is not TitledSingleSelectEnumSchemaOneOfItem_class.loaded:
+        model = as_generated(model, TitledSingleSelectEnumSchemaOneOfItem_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "const"
     try:
         value = fields["const"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "title"
         value = fields["title"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchemaOneOfItem", key) from None
     if model.model_extra:
@@ -16181,29 +15592,21 @@ def encode_titled_single_select_enum_schema_one_of_item(model: Any, notes: Notes
 
 
 def encode_tool(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Tool":
-        model = as_generated(model, "Tool", notes)
+    if type(model) is not Tool_class.loaded:
+        model = as_generated(model, Tool_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "description"
     try:
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "inputSchema"
         value = fields["input_schema"]
-        data[key] = check_tool_input_schema(check_json_value(value, notes), notes)
+        data[key] = encode_plain_tool_input_schema(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if (
@@ -16227,35 +15630,31 @@ def encode_tool(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_annotations(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ToolAnnotations":
-        model = as_generated(model, "ToolAnnotations", notes)
+    if type(model) is not ToolAnnotations_class.loaded:
+        model = as_generated(model, ToolAnnotations_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "destructiveHint"
     try:
         value = fields["destructive_hint"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
         key = "idempotentHint"
         value = fields["idempotent_hint"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
         key = "openWorldHint"
         value = fields["open_world_hint"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
         key = "readOnlyHint"
         value = fields["read_only_hint"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolAnnotations", key) from None
     if model.model_extra:
@@ -16264,8 +15663,8 @@ def encode_tool_annotations(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_choice(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ToolChoice":
-        model = as_generated(model, "ToolChoice", notes)
+    if type(model) is not ToolChoice_class.loaded:
+        model = as_generated(model, ToolChoice_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "mode"
@@ -16275,7 +15674,7 @@ def encode_tool_choice(model: Any, notes: Notes) -> Any:
             data[key] = (
                 value
                 if type(value) is str and value in {"auto", "none", "required"}
-                else check_tool_choice_mode(check_json_value(value, notes), notes)
+                else encode_plain_tool_choice_mode(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolChoice", key) from None
@@ -16285,8 +15684,8 @@ def encode_tool_choice(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_execution(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ToolExecution":
-        model = as_generated(model, "ToolExecution", notes)
+    if type(model) is not ToolExecution_class.loaded:
+        model = as_generated(model, ToolExecution_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "taskSupport"
@@ -16296,7 +15695,7 @@ def encode_tool_execution(model: Any, notes: Notes) -> Any:
             data[key] = (
                 value
                 if type(value) is str and value in {"forbidden", "optional", "required"}
-                else check_tool_execution_task_support(check_json_value(value, notes), notes)
+                else encode_plain_tool_execution_task_support(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolExecution", key) from None
@@ -16306,27 +15705,23 @@ def encode_tool_execution(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_input_schema(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ToolInputSchema":
-        model = as_generated(model, "ToolInputSchema", notes)
+    if type(model) is not ToolInputSchema_class.loaded:
+        model = as_generated(model, ToolInputSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "properties"
     try:
         value = fields["properties"]
         if value is not None:
-            data[key] = check_tool_input_schema_properties(check_json_value(value, notes), notes)
+            data[key] = encode_plain_tool_input_schema_properties(value, notes)
         key = "required"
         value = fields["required"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "object"
-                else check_tool_input_schema_type(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "object" else encode_plain_tool_input_schema_type(value, notes))
             if value is not None
             else "object"
         )
@@ -16338,35 +15733,27 @@ def encode_tool_input_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_input_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ToolInputSchema":
-        model = as_generated(model, "ToolInputSchema", notes)
+    if type(model) is not ToolInputSchema_class.loaded:
+        model = as_generated(model, ToolInputSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "$schema"
     try:
         value = fields["schema_"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "properties"
         value = fields["properties"]
         if value is not None:
-            data[key] = check_tool_input_schema_properties(check_json_value(value, notes), notes)
+            data[key] = encode_plain_tool_input_schema_properties(value, notes)
         key = "required"
         value = fields["required"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "object"
-                else check_tool_input_schema_type(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "object" else encode_plain_tool_input_schema_type(value, notes))
             if value is not None
             else "object"
         )
@@ -16378,27 +15765,19 @@ def encode_tool_input_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_input_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ToolInputSchema":
-        model = as_generated(model, "ToolInputSchema", notes)
+    if type(model) is not ToolInputSchema_class.loaded:
+        model = as_generated(model, ToolInputSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "$schema"
     try:
         value = fields["schema_"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "object"
-                else check_tool_input_schema_type(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "object" else encode_plain_tool_input_schema_type(value, notes))
             if value is not None
             else "object"
         )
@@ -16410,8 +15789,8 @@ def encode_tool_input_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_list_changed_notification(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ToolListChangedNotification":
-        model = as_generated(model, "ToolListChangedNotification", notes)
+    if type(model) is not ToolListChangedNotification_class.loaded:
+        model = as_generated(model, ToolListChangedNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -16421,7 +15800,7 @@ def encode_tool_list_changed_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/tools/list_changed"
-                else check_tool_list_changed_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_tool_list_changed_notification_method(value, notes)
             )
             if value is not None
             else "notifications/tools/list_changed"
@@ -16440,8 +15819,8 @@ def encode_tool_list_changed_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_list_changed_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ToolListChangedNotification":
-        model = as_generated(model, "ToolListChangedNotification", notes)
+    if type(model) is not ToolListChangedNotification_class.loaded:
+        model = as_generated(model, ToolListChangedNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -16451,7 +15830,7 @@ def encode_tool_list_changed_notification_frame(model: Any, notes: Notes) -> Any
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -16462,7 +15841,7 @@ def encode_tool_list_changed_notification_frame(model: Any, notes: Notes) -> Any
             (
                 value
                 if type(value) is str and value == "notifications/tools/list_changed"
-                else check_tool_list_changed_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_tool_list_changed_notification_method(value, notes)
             )
             if value is not None
             else "notifications/tools/list_changed"
@@ -16479,8 +15858,8 @@ def encode_tool_list_changed_notification_frame(model: Any, notes: Notes) -> Any
 
 
 def encode_tool_list_changed_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ToolListChangedNotification":
-        model = as_generated(model, "ToolListChangedNotification", notes)
+    if type(model) is not ToolListChangedNotification_class.loaded:
+        model = as_generated(model, ToolListChangedNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
@@ -16490,7 +15869,7 @@ def encode_tool_list_changed_notification_v2026_07_28(model: Any, notes: Notes) 
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -16501,7 +15880,7 @@ def encode_tool_list_changed_notification_v2026_07_28(model: Any, notes: Notes) 
             (
                 value
                 if type(value) is str and value == "notifications/tools/list_changed"
-                else check_tool_list_changed_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_tool_list_changed_notification_method(value, notes)
             )
             if value is not None
             else "notifications/tools/list_changed"
@@ -16518,27 +15897,23 @@ def encode_tool_list_changed_notification_v2026_07_28(model: Any, notes: Notes) 
 
 
 def encode_tool_output_schema(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ToolOutputSchema":
-        model = as_generated(model, "ToolOutputSchema", notes)
+    if type(model) is not ToolOutputSchema_class.loaded:
+        model = as_generated(model, ToolOutputSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "properties"
     try:
         value = fields["properties"]
         if value is not None:
-            data[key] = check_tool_input_schema_properties(check_json_value(value, notes), notes)
+            data[key] = encode_plain_tool_input_schema_properties(value, notes)
         key = "required"
         value = fields["required"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "object"
-                else check_tool_input_schema_type(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "object" else encode_plain_tool_input_schema_type(value, notes))
             if value is not None
             else "object"
         )
@@ -16550,35 +15925,27 @@ def encode_tool_output_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_output_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ToolOutputSchema":
-        model = as_generated(model, "ToolOutputSchema", notes)
+    if type(model) is not ToolOutputSchema_class.loaded:
+        model = as_generated(model, ToolOutputSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "$schema"
     try:
         value = fields["schema_"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "properties"
         value = fields["properties"]
         if value is not None:
-            data[key] = check_tool_input_schema_properties(check_json_value(value, notes), notes)
+            data[key] = encode_plain_tool_input_schema_properties(value, notes)
         key = "required"
         value = fields["required"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "object"
-                else check_tool_input_schema_type(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "object" else encode_plain_tool_input_schema_type(value, notes))
             if value is not None
             else "object"
         )
@@ -16590,19 +15957,15 @@ def encode_tool_output_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_output_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ToolOutputSchema":
-        model = as_generated(model, "ToolOutputSchema", notes)
+    if type(model) is not ToolOutputSchema_class.loaded:
+        model = as_generated(model, ToolOutputSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "$schema"
     try:
         value = fields["schema_"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
     if (
@@ -16616,8 +15979,8 @@ def encode_tool_output_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_result_content(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ToolResultContent":
-        model = as_generated(model, "ToolResultContent", notes)
+    if type(model) is not ToolResultContent_class.loaded:
+        model = as_generated(model, ToolResultContent_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if "structured_content" in model.model_fields_set:
@@ -16626,34 +15989,30 @@ def encode_tool_result_content(model: Any, notes: Notes) -> Any:
     try:
         value = fields.get("meta")
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "content"
         value = fields.get("content")
         data[key] = encode_list_of_content_block_v2025_11_25(value, notes)
         key = "isError"
         value = fields.get("is_error")
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
         key = "structuredContent"
         value = fields.get("structured_content")
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         elif "structured_content" in model.model_fields_set and "structured_content" in fields:
             note_null(model, key, notes)
         key = "toolUseId"
         value = fields.get("tool_use_id")
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields.get("type")
         data[key] = (
             (
                 value
                 if type(value) is str and value == "tool_result"
-                else check_tool_result_content_type(check_json_value(value, notes), notes)
+                else encode_plain_tool_result_content_type(value, notes)
             )
             if value is not None
             else "tool_result"
@@ -16666,40 +16025,36 @@ def encode_tool_result_content(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_result_content_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ToolResultContent":
-        model = as_generated(model, "ToolResultContent", notes)
+    if type(model) is not ToolResultContent_class.loaded:
+        model = as_generated(model, ToolResultContent_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "content"
         value = fields["content"]
         data[key] = encode_list_of_content_block_v2025_11_25(value, notes)
         key = "isError"
         value = fields["is_error"]
         if value is not None:
-            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+            data[key] = value if type(value) is bool else encode_plain_boolean(value, notes)
         key = "structuredContent"
         value = fields["structured_content"]
         if value is not None or "structured_content" in model.model_fields_set:
             data[key] = check_json_value(value, notes)
         key = "toolUseId"
         value = fields["tool_use_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "tool_result"
-                else check_tool_result_content_type(check_json_value(value, notes), notes)
+                else encode_plain_tool_result_content_type(value, notes)
             )
             if value is not None
             else "tool_result"
@@ -16712,40 +16067,28 @@ def encode_tool_result_content_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_use_content(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ToolUseContent":
-        model = as_generated(model, "ToolUseContent", notes)
+    if type(model) is not ToolUseContent_class.loaded:
+        model = as_generated(model, ToolUseContent_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "id"
         value = fields["id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "input"
         value = fields["input"]
-        data[key] = check_object(check_json_value(value, notes), notes)
+        data[key] = encode_plain_object(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "tool_use"
-                else check_tool_use_content_type(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "tool_use" else encode_plain_tool_use_content_type(value, notes))
             if value is not None
             else "tool_use"
         )
@@ -16757,8 +16100,8 @@ def encode_tool_use_content(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Tool":
-        model = as_generated(model, "Tool", notes)
+    if type(model) is not Tool_class.loaded:
+        model = as_generated(model, Tool_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "annotations"
@@ -16769,21 +16112,13 @@ def encode_tool_v2025_03_26(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "inputSchema"
         value = fields["input_schema"]
-        data[key] = check_tool_input_schema(check_json_value(value, notes), notes)
+        data[key] = encode_plain_tool_input_schema(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if (
@@ -16806,8 +16141,8 @@ def encode_tool_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Tool":
-        model = as_generated(model, "Tool", notes)
+    if type(model) is not Tool_class.loaded:
+        model = as_generated(model, Tool_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("output_schema") is not None:
@@ -16816,7 +16151,7 @@ def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
     try:
         value = fields.get("meta")
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "annotations"
         value = fields.get("annotations")
         if value is not None:
@@ -16824,33 +16159,21 @@ def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields.get("description")
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "inputSchema"
         value = fields.get("input_schema")
-        data[key] = check_tool_input_schema(check_json_value(value, notes), notes)
+        data[key] = encode_plain_tool_input_schema(value, notes)
         key = "name"
         value = fields.get("name")
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "outputSchema"
         value = fields.get("output_schema")
         if value is not None:
-            data[key] = check_tool_output_schema(check_json_value(value, notes), notes)
+            data[key] = encode_plain_tool_output_schema(value, notes)
         key = "title"
         value = fields.get("title")
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if model.model_extra or fields.get("execution") is not None or fields.get("icons") is not None:
@@ -16859,8 +16182,8 @@ def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Tool":
-        model = as_generated(model, "Tool", notes)
+    if type(model) is not Tool_class.loaded:
+        model = as_generated(model, Tool_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("output_schema") is not None:
@@ -16869,7 +16192,7 @@ def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
     try:
         value = fields.get("meta")
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "annotations"
         value = fields.get("annotations")
         if value is not None:
@@ -16877,11 +16200,7 @@ def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields.get("description")
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "execution"
         value = fields.get("execution")
         if value is not None:
@@ -16892,26 +16211,18 @@ def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
             data[key] = encode_list_of_icon(value, notes)
         key = "inputSchema"
         value = fields.get("input_schema")
-        data[key] = check_tool_input_schema_v2025_11_25(check_json_value(value, notes), notes)
+        data[key] = encode_plain_tool_input_schema_v2025_11_25(value, notes)
         key = "name"
         value = fields.get("name")
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "outputSchema"
         value = fields.get("output_schema")
         if value is not None:
-            data[key] = check_tool_output_schema_v2025_11_25(check_json_value(value, notes), notes)
+            data[key] = encode_plain_tool_output_schema_v2025_11_25(value, notes)
         key = "title"
         value = fields.get("title")
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if model.model_extra:
@@ -16920,15 +16231,15 @@ def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "Tool":
-        model = as_generated(model, "Tool", notes)
+    if type(model) is not Tool_class.loaded:
+        model = as_generated(model, Tool_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_object(value, notes)
         key = "annotations"
         value = fields["annotations"]
         if value is not None:
@@ -16936,37 +16247,25 @@ def encode_tool_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "icons"
         value = fields["icons"]
         if value is not None:
             data[key] = encode_list_of_icon(value, notes)
         key = "inputSchema"
         value = fields["input_schema"]
-        data[key] = check_tool_input_schema_v2026_07_28(check_json_value(value, notes), notes)
+        data[key] = encode_plain_tool_input_schema_v2026_07_28(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "outputSchema"
         value = fields["output_schema"]
         if value is not None:
-            data[key] = check_tool_output_schema_v2026_07_28(check_json_value(value, notes), notes)
+            data[key] = encode_plain_tool_output_schema_v2026_07_28(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if model.model_extra or fields.get("execution") is not None:
@@ -16975,8 +16274,8 @@ def encode_tool_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "UnsubscribeRequest":
-        model = as_generated(model, "UnsubscribeRequest", notes)
+    if type(model) is not UnsubscribeRequest_class.loaded:
+        model = as_generated(model, UnsubscribeRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "method"
@@ -16986,7 +16285,7 @@ def encode_unsubscribe_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/unsubscribe"
-                else check_unsubscribe_request_method(check_json_value(value, notes), notes)
+                else encode_plain_unsubscribe_request_method(value, notes)
             )
             if value is not None
             else "resources/unsubscribe"
@@ -17008,8 +16307,8 @@ def encode_unsubscribe_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "UnsubscribeRequest":
-        model = as_generated(model, "UnsubscribeRequest", notes)
+    if type(model) is not UnsubscribeRequest_class.loaded:
+        model = as_generated(model, UnsubscribeRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -17017,9 +16316,8 @@ def encode_unsubscribe_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -17027,7 +16325,7 @@ def encode_unsubscribe_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -17038,7 +16336,7 @@ def encode_unsubscribe_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/unsubscribe"
-                else check_unsubscribe_request_method(check_json_value(value, notes), notes)
+                else encode_plain_unsubscribe_request_method(value, notes)
             )
             if value is not None
             else "resources/unsubscribe"
@@ -17054,18 +16352,14 @@ def encode_unsubscribe_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "UnsubscribeRequestParams":
-        model = as_generated(model, "UnsubscribeRequestParams", notes)
+    if type(model) is not UnsubscribeRequestParams_class.loaded:
+        model = as_generated(model, UnsubscribeRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "uri"
     try:
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -17074,22 +16368,18 @@ def encode_unsubscribe_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "UnsubscribeRequestParams":
-        model = as_generated(model, "UnsubscribeRequestParams", notes)
+    if type(model) is not UnsubscribeRequestParams_class.loaded:
+        model = as_generated(model, UnsubscribeRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_jsonrpc_request_params_meta(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
     if model.model_extra:
@@ -17098,8 +16388,8 @@ def encode_unsubscribe_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "UnsubscribeRequestParamsMeta":
-        model = as_generated(model, "UnsubscribeRequestParamsMeta", notes)
+    if type(model) is not UnsubscribeRequestParamsMeta_class.loaded:
+        model = as_generated(model, UnsubscribeRequestParamsMeta_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "progressToken"
@@ -17108,9 +16398,9 @@ def encode_unsubscribe_request_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParamsMeta", key) from None
@@ -17120,22 +16410,18 @@ def encode_unsubscribe_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "UnsubscribeRequestParams":
-        model = as_generated(model, "UnsubscribeRequestParams", notes)
+    if type(model) is not UnsubscribeRequestParams_class.loaded:
+        model = as_generated(model, UnsubscribeRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_unsubscribe_request_params_meta(check_json_value(value, notes), notes)
+            data[key] = encode_plain_unsubscribe_request_params_meta(value, notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
     if model.model_extra:
@@ -17144,8 +16430,8 @@ def encode_unsubscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> A
 
 
 def encode_unsubscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "UnsubscribeRequest":
-        model = as_generated(model, "UnsubscribeRequest", notes)
+    if type(model) is not UnsubscribeRequest_class.loaded:
+        model = as_generated(model, UnsubscribeRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -17153,9 +16439,8 @@ def encode_unsubscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_progress_token(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_progress_token(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -17163,7 +16448,7 @@ def encode_unsubscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -17174,7 +16459,7 @@ def encode_unsubscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/unsubscribe"
-                else check_unsubscribe_request_method(check_json_value(value, notes), notes)
+                else encode_plain_unsubscribe_request_method(value, notes)
             )
             if value is not None
             else "resources/unsubscribe"
@@ -17190,8 +16475,8 @@ def encode_unsubscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsupported_protocol_version_error(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "UnsupportedProtocolVersionError":
-        model = as_generated(model, "UnsupportedProtocolVersionError", notes)
+    if type(model) is not UnsupportedProtocolVersionError_class.loaded:
+        model = as_generated(model, UnsupportedProtocolVersionError_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "error"
@@ -17203,9 +16488,9 @@ def encode_unsupported_protocol_version_error(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -17213,7 +16498,7 @@ def encode_unsupported_protocol_version_error(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -17226,28 +16511,22 @@ def encode_unsupported_protocol_version_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsupported_protocol_version_error_error(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "UnsupportedProtocolVersionErrorError":
-        model = as_generated(model, "UnsupportedProtocolVersionErrorError", notes)
+    if type(model) is not UnsupportedProtocolVersionErrorError_class.loaded:
+        model = as_generated(model, UnsupportedProtocolVersionErrorError_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "code"
     try:
         value = fields["code"]
         data[key] = (
-            check_unsupported_protocol_version_error_error_code(check_json_value(value, notes), notes)
-            if value is not None
-            else -32022
+            encode_plain_unsupported_protocol_version_error_error_code(value, notes) if value is not None else -32022
         )
         key = "data"
         value = fields["data"]
         data[key] = encode_unsupported_protocol_version_error_error_data(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorError", key) from None
     if model.model_extra:
@@ -17256,21 +16535,17 @@ def encode_unsupported_protocol_version_error_error(model: Any, notes: Notes) ->
 
 
 def encode_unsupported_protocol_version_error_error_data(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "UnsupportedProtocolVersionErrorErrorData":
-        model = as_generated(model, "UnsupportedProtocolVersionErrorErrorData", notes)
+    if type(model) is not UnsupportedProtocolVersionErrorErrorData_class.loaded:
+        model = as_generated(model, UnsupportedProtocolVersionErrorErrorData_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "requested"
     try:
         value = fields["requested"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "supported"
         value = fields["supported"]
-        data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        data[key] = encode_plain_list_of_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorErrorData", key) from None
     if model.model_extra:
@@ -17279,23 +16554,19 @@ def encode_unsupported_protocol_version_error_error_data(model: Any, notes: Note
 
 
 def encode_untitled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "UntitledMultiSelectEnumSchema":
-        model = as_generated(model, "UntitledMultiSelectEnumSchema", notes)
+    if type(model) is not UntitledMultiSelectEnumSchema_class.loaded:
+        model = as_generated(model, UntitledMultiSelectEnumSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "default"
     try:
         value = fields["default"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "items"
         value = fields["items"]
         data[key] = encode_untitled_multi_select_enum_schema_items(value, notes)
@@ -17303,33 +16574,25 @@ def encode_untitled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
         value = fields["max_items"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "minItems"
         value = fields["min_items"]
         if value is not None:
             data[key] = (
-                value
-                if type(value) is int and abs(value) < LARGE_INTEGER
-                else check_integer(check_json_value(value, notes), notes)
+                value if type(value) is int and abs(value) < LARGE_INTEGER else encode_plain_integer(value, notes)
             )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "array"
-                else check_titled_multi_select_enum_schema_type(check_json_value(value, notes), notes)
+                else encode_plain_titled_multi_select_enum_schema_type(value, notes)
             )
             if value is not None
             else "array"
@@ -17342,21 +16605,21 @@ def encode_untitled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_untitled_multi_select_enum_schema_items(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "UntitledMultiSelectEnumSchemaItems":
-        model = as_generated(model, "UntitledMultiSelectEnumSchemaItems", notes)
+    if type(model) is not UntitledMultiSelectEnumSchemaItems_class.loaded:
+        model = as_generated(model, UntitledMultiSelectEnumSchemaItems_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "enum"
     try:
         value = fields["enum"]
-        data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        data[key] = encode_plain_list_of_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "string"
-                else check_legacy_titled_enum_schema_type(check_json_value(value, notes), notes)
+                else encode_plain_legacy_titled_enum_schema_type(value, notes)
             )
             if value is not None
             else "string"
@@ -17369,45 +16632,33 @@ def encode_untitled_multi_select_enum_schema_items(model: Any, notes: Notes) -> 
 
 
 def encode_untitled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "UntitledSingleSelectEnumSchema":
-        model = as_generated(model, "UntitledSingleSelectEnumSchema", notes)
+    if type(model) is not UntitledSingleSelectEnumSchema_class.loaded:
+        model = as_generated(model, UntitledSingleSelectEnumSchema_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "default"
     try:
         value = fields["default"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "enum"
         value = fields["enum"]
-        data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        data[key] = encode_plain_list_of_string(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "string"
-                else check_legacy_titled_enum_schema_type(check_json_value(value, notes), notes)
+                else encode_plain_legacy_titled_enum_schema_type(value, notes)
             )
             if value is not None
             else "string"
@@ -17420,8 +16671,8 @@ def encode_untitled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_url_elicitation_required_error(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "URLElicitationRequiredError":
-        model = as_generated(model, "URLElicitationRequiredError", notes)
+    if type(model) is not URLElicitationRequiredError_class.loaded:
+        model = as_generated(model, URLElicitationRequiredError_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "error"
@@ -17433,9 +16684,9 @@ def encode_url_elicitation_required_error(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                if (type(value) is str and len(value) < SHORT_TEXT)
                 or (type(value) is int and abs(value) < LARGE_INTEGER)
-                else check_progress_token(check_json_value(value, notes), notes)
+                else encode_plain_progress_token(value, notes)
             )
         key = "jsonrpc"
         value = fields["jsonrpc"]
@@ -17443,7 +16694,7 @@ def encode_url_elicitation_required_error(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "2.0"
-                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+                else encode_plain_call_tool_request_frame_jsonrpc(value, notes)
             )
             if value is not None
             else "2.0"
@@ -17456,28 +16707,22 @@ def encode_url_elicitation_required_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_url_elicitation_required_error_error(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "URLElicitationRequiredErrorError":
-        model = as_generated(model, "URLElicitationRequiredErrorError", notes)
+    if type(model) is not URLElicitationRequiredErrorError_class.loaded:
+        model = as_generated(model, URLElicitationRequiredErrorError_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "code"
     try:
         value = fields["code"]
         data[key] = (
-            check_url_elicitation_required_error_error_code(check_json_value(value, notes), notes)
-            if value is not None
-            else -32042
+            encode_plain_url_elicitation_required_error_error_code(value, notes) if value is not None else -32042
         )
         key = "data"
         value = fields["data"]
         data[key] = encode_url_elicitation_required_error_error_data(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredErrorError", key) from None
     if model.model_extra:
@@ -17486,8 +16731,8 @@ def encode_url_elicitation_required_error_error(model: Any, notes: Notes) -> Any
 
 
 def encode_url_elicitation_required_error_error_data(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "URLElicitationRequiredErrorErrorData":
-        model = as_generated(model, "URLElicitationRequiredErrorErrorData", notes)
+    if type(model) is not URLElicitationRequiredErrorErrorData_class.loaded:
+        model = as_generated(model, URLElicitationRequiredErrorErrorData_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "elicitations"
@@ -17545,7 +16790,7 @@ STEPS = {
             "CreateMessageRequest": encode_create_message_request,
             "CreateMessageRequestParams": encode_create_message_request_params,
             "CreateMessageResult": encode_create_message_result,
-            "Cursor": encode_plain_cursor,
+            "Cursor": encode_plain_string,
             "Document": check_json_value,
             "EmbeddedResource": encode_embedded_resource,
             "EmbeddedResourceAnnotations": encode_annotations,
@@ -17778,7 +17023,7 @@ STEPS = {
             "CreateMessageRequest": encode_create_message_request_v2025_03_26,
             "CreateMessageRequestParams": encode_create_message_request_params_v2025_03_26,
             "CreateMessageResult": encode_create_message_result_v2025_03_26,
-            "Cursor": encode_plain_cursor,
+            "Cursor": encode_plain_string,
             "Document": check_json_value,
             "EmbeddedResource": encode_embedded_resource,
             "EmbeddedResourceAnnotations": encode_annotations,
@@ -18019,7 +17264,7 @@ STEPS = {
             "CreateMessageRequest": encode_create_message_request_v2025_06_18,
             "CreateMessageRequestParams": encode_create_message_request_params_v2025_06_18,
             "CreateMessageResult": encode_create_message_result_v2025_06_18,
-            "Cursor": encode_plain_cursor,
+            "Cursor": encode_plain_string,
             "Document": check_json_value,
             "ElicitRequest": encode_elicit_request,
             "ElicitRequestFormParams": encode_elicit_request_form_params,
@@ -18284,7 +17529,7 @@ STEPS = {
             "CreateMessageRequestParamsMeta": encode_create_message_request_params_meta,
             "CreateMessageResult": encode_create_message_result_v2025_11_25,
             "CreateTaskResult": encode_create_task_result,
-            "Cursor": encode_plain_cursor,
+            "Cursor": encode_plain_string,
             "Document": check_json_value,
             "ElicitRequest": encode_elicit_request_v2025_11_25,
             "ElicitRequestFormParams": encode_elicit_request_form_params_v2025_11_25,
@@ -18610,7 +17855,7 @@ STEPS = {
             "CreateMessageRequest": encode_create_message_request_v2026_07_28,
             "CreateMessageRequestParams": encode_create_message_request_params_v2026_07_28,
             "CreateMessageResult": encode_create_message_result_v2026_07_28,
-            "Cursor": encode_plain_cursor,
+            "Cursor": encode_plain_string,
             "DiscoverRequest": encode_discover_request,
             "DiscoverResult": encode_discover_result,
             "DiscoverResultResponse": encode_discover_result_response,
@@ -18739,7 +17984,7 @@ STEPS = {
             "ResourceUpdatedNotificationParams": encode_resource_updated_notification_params_v2026_07_28,
             "Result": encode_result_v2026_07_28,
             "ResultMetaObject": encode_result_meta_object,
-            "ResultType": encode_plain_cursor,
+            "ResultType": encode_plain_string,
             "Role": encode_plain_role,
             "Root": encode_root_v2025_06_18,
             "RootsListChangedNotificationParams": encode_notification_params_v2026_07_28,

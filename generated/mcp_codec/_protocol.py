@@ -12,7 +12,7 @@ from . import tables, types
 from ._layouts import LAYOUTS
 from ._runtime import codec
 from ._runtime.envelopes.jsonrpc import JsonRpc
-from ._runtime.models.builders import lazy_classes
+from ._runtime.models.lazy_class import lazy_classes
 from ._runtime.protocol import Protocol
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ PROTOCOL = Protocol(
     extensions={"io.modelcontextprotocol/tasks": "tasks"},
 )
 
-classes, builders = lazy_classes(types, LAYOUTS)
+CLASSES = lazy_classes(types, LAYOUTS)
 
 
 class Codec(codec.Codec["Message | list[Message]", tables.Sender]):

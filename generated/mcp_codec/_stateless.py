@@ -10,8 +10,8 @@ from . import meta_keys, methods, tables, types
 from ._protocol import PROTOCOL, Codec
 from ._runtime.faults import Fault, describe
 from ._runtime.json.values import to_plain_json
-from ._runtime.models.layout import class_name
-from ._runtime.notes import Note, Notes, Step
+from ._runtime.models.class_names import class_name
+from ._runtime.notes import Context, Note, Notes, Step
 from ._runtime.options import Options
 from ._runtime.paths import value_at
 from ._runtime.writer import Writer
@@ -97,9 +97,9 @@ def _is_on_subscription(message: Any) -> bool:
 def _plain(key: str, value: Any, notes: Notes) -> Any:
     try:
         if class_name(value):
-            own = Notes()  # What an option loses was never in the frame.
-            own.context, own.root = notes.context._replace(just_decoded=False), value
-            value = Writer(PROTOCOL.revisions[notes.context.revision], Options()).encode_any(value, own)
+            was, own = notes.context, Notes()  # What an option loses was never in the frame.
+            own.context, own.root = Context(was.revision, was.limits, was.options, False, was.added_fields), value
+            value = Writer(PROTOCOL.revisions[was.revision], Options()).encode_any(value, own)
         return to_plain_json(value, notes.context.limits)
     except Fault as fault:
         raise fault.under("params", "_meta", key) from None

@@ -16,7 +16,7 @@ from . import error_codes, tables, types
 from ._runtime.faults import Fault
 from ._runtime.json.equality import is_among
 from ._runtime.json.text import serialize
-from ._runtime.models.layout import class_name
+from ._runtime.models.class_names import class_name
 from ._runtime.models.subclasses import as_written
 from ._runtime.notes import Note, Notes
 from ._runtime.steps.budget import check_json_value, count_size
@@ -107,6 +107,10 @@ def substitute_content(model: Any, fields: Fields, notes: Notes) -> Fields:
     """If the caller asked for it, the nearest thing takes the place of a block that the revision lacks."""
     if not notes.context.options.get("substitute"):
         return fields
+    return _with_substitutes(model, fields, notes)
+
+
+def _with_substitutes(model: Any, fields: Fields, notes: Notes) -> Fields:
     content, arms = fields["content"], tables.ARM_REVISIONS[f"{model.__class_name__}.content"]
 
     def nearest(block: Any, holder: Any, key: str | int) -> Any:

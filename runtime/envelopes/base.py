@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 from ..notes import Notes, Step
 from ..options import Options
@@ -17,7 +17,7 @@ Pending = Mapping[Any, str]
 class Envelope:
     """Finds the generated function for a whole frame, and runs it. Here a frame is the root of the schema."""
 
-    has_one_set_of_methods: ClassVar[bool] = False
+    has_one_set_of_methods = False
     """Whether requests and notifications share their names, so that a method tells which of the two it is."""
 
     def __init__(self, revision: Revision, options: Options) -> None:
@@ -26,13 +26,13 @@ class Envelope:
         self._options = options
         self._rules = revision.rules
 
-    def decode(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
-        return _root_step(self._revision.decoders.named)(frame, notes)
+    def decode(self, value: Any, sender: str | None, pending: Pending | None, notes: Notes, /) -> Any:
+        return _root_step(self._revision.decoders.named)(value, notes)
 
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         return _root_step(self._revision.encoders.named)(message, notes)
 
-    def role_of(self, frame: Any) -> str | None:
+    def frame_role(self, frame: Any) -> str | None:
         """The kind of a frame, which need not be valid."""
         return None
 

@@ -11,8 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from ..envelopes.plain_payloads import encode_as_typed
 from ..json.equality import is_among
-from ..models.builders import lazy_classes
-from ..models.layout import class_name
+from ..models.class_names import class_name
 from ..notes import Notes, Step
 from ..protocol import Protocol, Revision, Revisions, Steps, Tables
 from ..rules import Rules
@@ -56,14 +55,6 @@ class Generated:
     import_decoders: Callable[[], Mapping[str, Steps]]
     import_encoders: Callable[[], Mapping[str, Steps]]
     import_rules: Callable[[], Callable[[str], Rules]] | None = None
-
-
-def with_own_classes(classes: Any, builders: Any, module: str, types: ModuleType, names: Iterable[str]) -> list[Any]:
-    """The package's `classes` and `builders`, each with the extension's own under the name of its module."""
-    joined = [ModuleType("classes"), ModuleType("builders")]
-    for namespace, shared, own in zip(joined, (classes, builders), lazy_classes(types, names), strict=True):
-        vars(namespace).update({module: own, "__getattr__": partial(getattr, shared)})
-    return joined
 
 
 @cache

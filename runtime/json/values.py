@@ -5,9 +5,10 @@ What the parser gave needs only `check_finite`. A caller's value may be anything
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from math import isfinite
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..faults import Fault
 from ..limits import Limits, too_large
@@ -16,31 +17,34 @@ from ..paths import members
 from .copying import HIGHEST, LOWEST, PlainCopier
 from .numbers import ExactFloat, is_finite_float
 
+# Compiled, this name is the CPython macro that `values.pxd` declares, and so cannot be assigned to.
+globals()["is_ascii"] = str.isascii
+if TYPE_CHECKING:
+    is_ascii: Callable[[str], bool]
+
 _LONG_LIST = 64
 """A list longer than this may be all numbers, which `sum` looks at quickly."""
-_WORTH_REMEMBERING = 128
+_WORTH_REMEMBERING = 256
 
 
 def check_finite(value: Any, notes: Notes) -> Any:
     """Return a parsed value that is kept as it is. The parser reads 1e999 as infinity, and this refuses that."""
-    if type(value) is dict:
-        items: Any = value.values()
-    elif type(value) is list:
-        total = _finite_sum(value) if len(value) > _LONG_LIST else None
-        items = value if total is None else (total,)
-    else:
-        items = (value,)
     item = None
     try:
-        for item in items:
-            if type(item) is str:
-                continue
-            if type(item) is dict or type(item) is list:
-                check_finite(item, notes)
-            elif type(item) is float and not is_finite_float(item, notes):
-                raise Fault("this number is too large")
+        if type(value) is dict:
+            mapping = value
+            for item in mapping.values():
+                if type(item) is not str and type(item) is not int:
+                    check_finite(item, notes)
+        elif type(value) is list:
+            total = _finite_sum(value) if len(value) > _LONG_LIST else None
+            for item in value if total is None else (total,):
+                if type(item) is not str and type(item) is not int:
+                    check_finite(item, notes)
     except Fault as fault:
         raise fault.under(*_path_to(item, value)) from None
+    if type(value) is float and not is_finite_float(value, notes):
+        raise Fault("this number is too large")
     return value
 
 
@@ -50,57 +54,68 @@ def _path_to(member: Any, container: Any) -> list[str | int]:
 
 def to_plain_json(value: Any, limits: Limits, repairs: Notes | None = None) -> Any:
     """The value itself; or a plain copy, if it holds tuples or subclasses of the JSON types."""
-    return plain_and_size(value, limits, limits.max_depth, repairs)[0]
-
-
-def plain_and_size(value: Any, limits: Limits, depth: int, repairs: Notes | None = None) -> tuple[Any, int]:
-    """The same within a given depth, with a lower bound on the value's size as JSON."""
     try:
-        return value, _estimate_size([value], depth + 1, limits, {})
-    except (TypeError, ValueError):
+        size = estimate_size(value, limits.max_depth, limits.max_bytes, {})
+    except ValueError:
         # A bare string has no container in which a repair could be noted.
-        value = PlainCopier(limits, None if isinstance(value, str) else repairs).copy(value, depth)
-        return value, _estimate_size([value], depth + 1, limits, {})
+        value = PlainCopier(limits, None if isinstance(value, str) else repairs).copy(value, limits.max_depth)
+        size = estimate_size(value, limits.max_depth, limits.max_bytes, {})
+    if size >= limits.max_bytes:
+        raise too_large(limits)
+    return value
 
 
-def _estimate_size(node: Any, depth_left: int, limits: Limits, sizes: dict[tuple[int, int], int]) -> int:
-    """A lower bound on a container's size as JSON. It raises at anything unusual, and leaves that to a `PlainCopier`.
+def estimate_size(value: Any, depth_left: int, most: int, sizes: dict[tuple[int, int], int]) -> int:
+    """Less than a value's size as JSON. Counting stops soon after `most`.
 
-    `sizes` remembers the larger containers, as one may be shared many times over.
+    It raises a `ValueError` at anything unusual, and leaves that to a `PlainCopier`. `sizes` remembers the larger
+    containers, as one may be shared many times over.
     """
-    if sizes and (id(node), depth_left) in sizes:
-        return sizes[id(node), depth_left]
-    size, most = len(node), limits.max_bytes
+    if type(value) is not dict and type(value) is not list:
+        if type(value) is int and LOWEST < value < HIGHEST:
+            return value.bit_length() // 4
+        if (
+            type(value) is bool
+            or value is None
+            or (type(value) is float and isfinite(value))
+            or type(value) is ExactFloat
+        ):
+            return 0
+        return _text_size(value)
+    if sizes and (id(value), depth_left) in sizes:
+        return sizes[id(value), depth_left]
+    size = len(value)
     if not depth_left and size:
         raise ValueError
-    items = node
-    if type(node) is dict:
-        keys = "".join(node)
-        size += len(keys) if keys.isascii() else len(keys.encode())
-        items = node.values()
-    elif size > _LONG_LIST and type(node[0]) in (int, float) and _is_all_numbers(node):
-        items = ()
-    for item in items:
-        kind = type(item)
-        if kind is str:
-            size += len(item) if item.isascii() else len(item.encode())
-        elif kind is dict or kind is list:
-            size += _estimate_size(item, depth_left - 1, limits, sizes)
-        elif kind is int and LOWEST < item < HIGHEST:
-            size += item.bit_length() // 4
-        elif not (kind is bool or item is None or (kind is float and isfinite(item)) or kind is ExactFloat):
-            raise ValueError
-        if size > most:
-            break
-    if size > most:
-        raise too_large(limits)
+    if type(value) is dict:
+        mapping = value
+        for key, item in mapping.items():
+            size += len(key) if type(key) is str and is_ascii(key) else _text_size(key)
+            size += (
+                len(item) if type(item) is str and is_ascii(item) else estimate_size(item, depth_left - 1, most, sizes)
+            )
+            if size > most:
+                break
+    elif size <= _LONG_LIST or not _is_all_numbers(value):
+        for item in value:
+            size += (
+                len(item) if type(item) is str and is_ascii(item) else estimate_size(item, depth_left - 1, most, sizes)
+            )
+            if size > most:
+                break
     if size > _WORTH_REMEMBERING:
-        sizes[id(node), depth_left] = size
+        sizes[id(value), depth_left] = size
     return size
 
 
+def _text_size(text: Any) -> int:
+    if type(text) is not str:
+        raise ValueError
+    return len(text) if is_ascii(text) else len(text.encode())
+
+
 def _is_all_numbers(items: list[Any]) -> bool:
-    return {*map(type, items)} <= {int, float} and _finite_sum(items) is not None
+    return type(items[0]) in (int, float) and {*map(type, items)} <= {int, float} and _finite_sum(items) is not None
 
 
 def _finite_sum(items: list[Any]) -> float | None:

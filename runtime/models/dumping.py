@@ -26,9 +26,10 @@ def dump(
     layout, fields, given, unknown = value.__layout__, vars(value), value.model_fields_set, value.model_extra
     absent: list[str] = []
     shadowing: dict[str, Any] = {}
+    by_name = info.by_alias is False
     for name, key in layout.keys.items():
-        written = name if info.by_alias is False else key
-        is_present = layout.is_present(name, fields.get(name), given)
+        written, held = name if by_name else key, fields.get(name)
+        is_present = (held is not None or name in given) and layout.is_present(name, held, given)
         if written in unknown and (is_present or info.round_trip):
             shadowing[written] = unknown[written]
         if not is_present and (written not in unknown or info.round_trip):
@@ -51,10 +52,10 @@ def dump(
             note_result_class(value, data)
         elif info.round_trip and "." in layout.name and hasattr(declared, "__protocol__"):
             data[MESSAGE_CLASS] = layout.name
-        if info.exclude_unset or info.exclude_defaults:
+        if layout.tags and (info.exclude_unset or info.exclude_defaults):
             for name in layout.tags:
                 if fields.get(name) is not None and _is_asked_for(name, info):
-                    data.setdefault(name if info.by_alias is False else layout.keys[name], fields[name])
+                    data.setdefault(name if by_name else layout.keys[name], fields[name])
     return data
 
 

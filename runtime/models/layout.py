@@ -3,6 +3,8 @@
 from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
+from .class_names import class_name
+
 
 class Layout:
     """The attributes of one class, as plain data."""
@@ -65,8 +67,3 @@ def _as_plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _as_plain(each) for key, each in value.items()}
     return [_as_plain(each) for each in value] if isinstance(value, list) else value
-
-
-def class_name(value: object) -> str | None:
-    """The name of the version-free class that a value is of, or that the user's subclass extends. None if no model."""
-    return getattr(type(value), "__class_name__", None)

@@ -11,7 +11,7 @@ from pydantic_core import ValidationError
 
 from ..faults import Fault, describe
 from ..options import Options
-from .layout import class_name
+from .class_names import class_name
 
 if TYPE_CHECKING:
     from ..envelopes.base import Envelope
@@ -70,7 +70,7 @@ def _stored_result(protocol: Protocol, response: Any) -> Any:
 
 def _role_of(envelope: Envelope, cls: Any, data: dict[str, Any]) -> str | None:
     try:
-        return envelope.role_of(cls.__tags__ | data)
+        return envelope.frame_role(cls.__tags__ | data)
     except Fault:
         return None
 

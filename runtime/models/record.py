@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 from pydantic import BaseModel, ConfigDict
 from pydantic_core import CoreSchema, ValidationError, core_schema
 
+from .by_hand import given_by_hand
 from .dumping import UNKNOWN_KEYS, dump
 from .internals import LazyModel, deep_recursion, finish_constructed
 from .layout import Layout
 from .messages import MESSAGE_CLASS
-from .special import NULL, Flag
-from .subclasses import dump_plain_class
 
 if TYPE_CHECKING:
     from pydantic import GetCoreSchemaHandler
@@ -67,32 +66,6 @@ class Record(LazyModel):
         names = (name if name in layout.keys else layout.attributes.get(name, name) for name in values)
         absent = [name for name in names if name not in assigned]
         return assigned | dict.fromkeys(absent), absent
-
-
-def given_by_hand(layout: Layout, values: Mapping[str, Any]) -> dict[str, Any]:
-    """The data for values that the user gave by attribute or by wire key. An attribute's name goes first."""
-    data, keys = {}, layout.keys
-    for name, value in values.items():
-        if name in keys:
-            key = keys[name]
-        else:
-            key, name = name, layout.attributes.get(name, name)
-        if key in data:
-            raise TypeError(f"{layout.name}.{name} is given twice, by its attribute and by its wire key")
-        if value is None:
-            if name in layout.none_is_absent:
-                continue
-        elif value is NULL:
-            if name in keys and name not in layout.nullable:
-                raise ValueError(f"{layout.name}.{name} cannot be null")
-            value = None
-        elif type(value) is not str:
-            if getattr(value, "__is_plain__", False) is True:
-                value = dump_plain_class(value)
-            elif name in layout.flags and isinstance(value, dict):
-                value = Flag(value)
-        data[key] = value
-    return data
 
 
 def check_tags(cls: type[Record], data: dict[str, Any]) -> None:

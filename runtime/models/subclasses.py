@@ -8,15 +8,18 @@ from typing import Any
 
 from ..faults import Fault, describe, either, refuse
 from ..notes import Note, Notes
-from .layout import class_name
+from .class_names import class_name
+from .lazy_class import LazyClass
 
 
-def as_generated(model: Any, name: str, notes: Notes) -> Any:
-    """What the encoder of the named class writes in place of a value that is not of exactly that class."""
-    declared = _generated_class(model, name)
+def as_generated(model: Any, expected: LazyClass, notes: Notes) -> Any:
+    """What the encoder of a class writes in place of a value that is not known to be of exactly that class."""
+    if type(model) is expected.load():
+        return model
+    declared = _generated_class(model, expected.name)
     # A generated subclass will do if it only narrows the fields, as the class for one error code does.
     if declared is None or declared.__layout__.keys != model.__layout__.keys:
-        refuse(model, name)
+        refuse(model, expected.name)
     return as_written(model, notes)
 
 

@@ -7,10 +7,11 @@ from pydantic import BaseModel, GetCoreSchemaHandler, ValidatorFunctionWrapHandl
 from pydantic_core import CoreSchema, core_schema
 
 from ..protocol import Protocol
+from .by_hand import given_by_hand
 from .checking import verify
 from .internals import for_hand_building
 from .layout import Layout
-from .record import Record, check_tags, given_by_hand, restore_unknown_keys
+from .record import Record, check_tags, restore_unknown_keys
 
 _T = TypeVar("_T")
 

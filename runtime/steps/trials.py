@@ -20,11 +20,12 @@ def try_step(step: Step, value: Any, notes: Notes) -> tuple[Any, list[Note]]:
         notes.trials = {}
     key = step, id(value)
     if key not in notes.trials:
-        start = len(notes)
+        start, depth = len(notes), notes.depth
         try:
             result = step(value, notes)
         except Fault as fault:
             result = fault.copy()  # The copy has no traceback, which would keep much alive.
+            notes.depth = depth
         notes.trials[key] = value, result, notes[start:]  # Holding the value keeps its id from being reused.
         del notes[start:]
     return notes.trials[key][1:]

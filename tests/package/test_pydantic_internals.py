@@ -14,7 +14,7 @@ from pydantic_core import PydanticSerializationError
 
 import mcp_codec
 from mcp_codec._runtime.models import internals
-from mcp_codec._runtime.models.internals import LazyModel, builder_class, for_hand_building
+from mcp_codec._runtime.models.internals import Blank, LazyModel, for_hand_building
 
 UNDOCUMENTED = re.compile(r"__pydantic_\w+__|pydantic_js_\w+|pydantic\._\w+|_parent_namespace_depth|_types_namespace")
 
@@ -51,8 +51,8 @@ def test_a_slot_holds_what_pydantics_property_returns(name):
     assert getattr(model, name) is getattr(BaseModel, name).fget(model)
 
 
-def test_a_builder_makes_the_same_model_as_validation():
-    model = builder_class(Open)()
+def test_a_blank_makes_the_same_model_as_validation():
+    model = Blank()
     model.size, model.name = 1, ""
     model.model_fields_set, model.model_extra, model.__private__ = {"size"}, {}, None
     model.__class__ = Open

@@ -14,6 +14,7 @@ from ..models.declarations import needs_check
 from ..text import render_template
 from .checks import Checks
 from .converters import Converters
+from .declarations import render_declarations
 from .decoders import Decoders
 from .encoders import Encoders
 from .expressions import Expression, Module, Source
@@ -48,7 +49,10 @@ def render_modules(
         own = {names[function]: plan for function, plan in plans.items() if function.module == module}
         body = render_template("codecs/body.py.jinja", module=module, plans=own, table=table, source=source)
         imports = {moved(origin): imported for origin, imported in source.imports.items()}
-        files[f"{module}.py"] = render_template("codecs/module.py.jinja", module=module, imports=imports, body=body)
+        files[f"{module}.py"] = render_template(
+            "codecs/module.py.jinja", module=module, imports=imports, classes=source.classes, body=body
+        )
+        files[f"{module}.pxd"] = render_declarations(own, source, moved)
     return files
 
 

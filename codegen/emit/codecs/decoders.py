@@ -12,7 +12,7 @@ from ..foreign import Undeclared
 from ..text import literal
 from .converters import Converters
 from .expressions import AS_IS, Conditional, Expression, Helper, Template, any_of, call, run, tuple_of
-from .plans import Choice, Container, Defaults, Plan, Read, ReadObject
+from .plans import Choice, Container, Plan, Read, ReadObject
 from .scalars import inline_test
 from .unions import OtherTags, dispatch, tags_of
 
@@ -55,19 +55,21 @@ class Decoders(Converters):
     def record(self, name: str, keep_foreign: bool) -> Plan:
         owner, shape = self.view.classes[name], self.view.revision.shape(name)
         undeclared = self.foreign.undeclared(self.view, name, keep_foreign)
-        always: list[Read | Defaults] = []
+        always: list[Read] = []
         optional: list[Read] = []
+        defaults: list[tuple[str, Expression]] = []
         # A wrong tag explains all else that is wrong, so tags come first.
         tags = constants(shape, self.resolve)
         for attribute in sorted(self.model.classes[owner].attributes, key=lambda each: each.key not in tags):
             field = shape.by_key.get(attribute.key)
             read = field and self._read(name, field, attribute.name, keep_foreign)
-            # A message that came without its envelope must not gain one.
-            default = None if attribute.tag and attribute.key in undeclared.never_foreign else attribute.default
-            if not read or read.presence != "required":
-                _add_default(always, attribute, self._default(attribute) if default else "None")
+            if attribute.tag and attribute.key in undeclared.never_foreign:
+                defaults.append((attribute.name, "None"))  # A message that came without its envelope must not gain one.
+            elif attribute.has_mutable_default and not (read and read.presence == "required"):
+                defaults.append((attribute.name, self._default(attribute)))
             if read and field:
-                (always if field.required else optional).append(read)
+                is_default = read.constant == literal(json.loads(attribute.default or "null"))
+                (always if field.required else optional).append(replace(read, is_default=is_default))
         entries = self.entries_step(name, shape, undeclared.keep_foreign) if self.has_typed_entries(shape) else None
         arguments = self.undeclared_arguments(owner, undeclared) | {"entries": entries}
         return ReadObject(
@@ -75,6 +77,7 @@ class Decoders(Converters):
             tuple(always),
             tuple(optional),
             builds=True,
+            defaults=tuple(defaults),
             takes_result_step=self.is_around_result(name),
             later=undeclared.later,
             other_keys=call("read_other_keys", "model", "data", "notes", **arguments),
@@ -224,11 +227,3 @@ class Decoders(Converters):
         others = self.checks.derived_step(type_, replace(shape, fields=tuple(fields)), "other_fields")
         plan = Choice(call("apply_tolerances", "value", "notes", self.checks.step(type_), others, *tolerant))
         return self.checks.request(self.module, "tolerate_in", type_, lambda: plan)
-
-
-def _add_default(steps: list[Read | Defaults], attribute: Attribute, value: Expression) -> None:
-    """Attributes that follow each other and have one default share a statement, unless it can be changed."""
-    if steps and not attribute.has_mutable_default and isinstance(last := steps[-1], Defaults) and last.value == value:
-        steps[-1] = Defaults((*last.attributes, attribute.name), value)
-    else:
-        steps.append(Defaults((attribute.name,), value))

@@ -24,8 +24,7 @@ from ...model.types import (
     Union,
     json_text,
 )
-from ...model.walk import arms, kinds, mentions, parts, reachable
-from ..models.order import cycles
+from ...model.walk import UNCONSTRAINED, arms, kinds, parts, reachable
 from ..text import literal
 from .converters import Converters
 from .expressions import AS_IS, Conditional, Expression, Helper, Template, all_of, any_of, call, run, tuple_of
@@ -33,6 +32,7 @@ from .plans import Choice, Plan, Write, WriteObject
 from .scalars import expected, inline_test
 
 _CHECK_JSON_VALUE = Helper("check_json_value")
+_IS_SHORT = Template("len(value) < {}", (Helper("SHORT_TEXT"),))
 _NOT_NONE = "value is not None"
 
 
@@ -46,16 +46,27 @@ class Encoders(Converters):
         self.decoders = decoders
 
     def plain_step(self, type_: Type) -> Expression:
-        if self.resolve(type_) == ANYTHING:
+        if (shape := self.resolve(type_)) == ANYTHING:
             return _CHECK_JSON_VALUE
-        return self.checks.request(self.module, "encode_plain", type_, lambda: Choice(self.plain_result(type_)))
+        type_ = shape if shape in UNCONSTRAINED.values() else type_
+
+        def plan() -> Plan:
+            has_room = any_of([_IS_SHORT, call("count_size", "len(value)", "notes")])
+            return Choice(self._unless_valid_scalar(type_, has_room, _in_full(self.checks.step(type_))))
+
+        return self.checks.request(self.module, "encode_plain", type_, plan)
 
     def plain_result(self, type_: Type, opaque: bool = False) -> Expression:
         """The caller's value may be anything at all, so it is first checked to be JSON, unless it is a valid scalar."""
-        check = (self._check_with_defaults(type_) if opaque else None) or self.checks.step(type_)
-        in_full = run(_CHECK_JSON_VALUE) if check == AS_IS else run(check, run(_CHECK_JSON_VALUE))
-        tests = [test for arm in arms(type_, self.resolve) if (test := self._scalar_test(self.resolve(arm)))]
-        return Conditional("value", any_of(tests), in_full) if tests else in_full
+        if opaque and (check := self._check_with_defaults(type_)):
+            return _in_full(check)
+        return self._unless_valid_scalar(type_, _IS_SHORT, run(self.plain_step(type_)))
+
+    def _unless_valid_scalar(self, type_: Type, has_room: Expression, otherwise: Expression) -> Expression:
+        """`has_room` is what the length of a string must pass."""
+        shapes = map(self.resolve, arms(type_, self.resolve))
+        tests = [test for shape in shapes if (test := self._scalar_test(shape, has_room))]
+        return Conditional("value", any_of(tests), otherwise) if tests else otherwise
 
     def flag_result(self, type_: Type) -> Expression:
         return run(self.plain_step(type_), Conditional("dict(value)", "isinstance(value, dict)", "value"))
@@ -64,7 +75,7 @@ class Encoders(Converters):
         is_container = kinds(members, self.resolve) <= {"array", "object"}
         return (call("count_containers", "len(value)", "notes"),) if is_container else ()
 
-    def _scalar_test(self, shape: Type) -> Expression | None:
+    def _scalar_test(self, shape: Type, has_room: Expression) -> Expression | None:
         """A test that is safe on any object, and that only values of the type pass."""
         match shape:
             case Enum(values=(str(only),)):
@@ -72,8 +83,7 @@ class Encoders(Converters):
             case Enum(values=values) if not all(isinstance(each, str) for each in values):
                 return None
             case String() if test := inline_test(shape, self.resolve):
-                is_short = Template("len(value) < {}", (Helper("SHORT_TEXT"),))
-                return all_of([test, any_of([is_short, call("count_size", "len(value)", "notes")])])
+                return all_of([test, has_room])
             case Boolean() | Null() | Enum():
                 return inline_test(shape, self.resolve)
             case Number() if test := inline_test(replace(shape, no_fraction=True), self.resolve):
@@ -151,7 +161,6 @@ class Encoders(Converters):
             call("write_other_keys", "model", "fields", "data", "notes", **arguments),
             self.record_constraints(name, shape, undeclared),
             self.is_around_result(name),
-            name in self._recursive,
         )
 
     def entry_step(self, type_: Type, keep_foreign: bool) -> Expression:
@@ -202,12 +211,6 @@ class Encoders(Converters):
         return self.checks.request(self.module, "encode_model_or_plain", type_, lambda: plan, variant)
 
     @cached_property
-    def _recursive(self) -> set[str]:
-        """The definitions that can hold themselves."""
-        graph = {name: sorted(set(mentions(each.type))) for name, each in self.view.revision.definitions.items()}
-        return {name for group in cycles(graph) for name in group if group[1:] or name in graph[name]}
-
-    @cached_property
     def _tagged_in_unions(self) -> set[str]:
         return {self.view.classes[name] for name, each in self.view.revision.definitions.items() if each.tags}
 
@@ -239,6 +242,10 @@ class Encoders(Converters):
         else:
             otherwise = call("raise_missing_key")
         return Write(field.key, fetch, Conditional(result, is_present, otherwise))
+
+
+def _in_full(check: Expression) -> Expression:
+    return run(_CHECK_JSON_VALUE) if check == AS_IS else run(check, run(_CHECK_JSON_VALUE))
 
 
 def _is_given(attribute: Attribute) -> str:

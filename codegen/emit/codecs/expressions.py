@@ -11,12 +11,13 @@ Module: TypeAlias = Literal["_checks", "_decoders", "_encoders"]
 
 _IMPORTED_FROM = {
     ".": ["conversions", "repairs"],
-    "._protocol": ["PROTOCOL", "builders", "classes"],
+    "._protocol": ["CLASSES", "PROTOCOL"],
     "._runtime.faults": ["Fault", "in_field", "raise_missing_key", "refuse", "refuse_tag"],
     "._runtime.json.equality": ["is_among"],
     "._runtime.json.values": ["check_finite"],
     "._runtime.json.numbers": ["is_finite_float"],
-    "._runtime.steps.budget": ["SHORT_TEXT", "check_json_value", "count_containers", "count_size", "enter_recursive"],
+    "._runtime.limits": ["SHORT_TEXT"],
+    "._runtime.steps.budget": ["check_json_value", "count_containers", "count_size", "enter_recursive"],
     "._runtime.models.subclasses": ["as_generated"],
     "._runtime.notes": ["Notes", "Step", "foreign_note"],
     "._runtime.patterns": ["matches"],
@@ -147,6 +148,14 @@ class Source:
         self._module = module
         self._names = names
         self.imports: dict[str, set[str]] = defaultdict(set)
+        self.classes: dict[str, str] = {}
+        """The name of each class that the module uses, by the variable that holds its `LazyClass`."""
+
+    def lazy_class(self, name: str) -> str:
+        variable = f"{name.replace('.', '__')}_class"
+        self.classes[variable] = name
+        self.helper("CLASSES")
+        return variable
 
     def helper(self, name: str) -> str:
         self.imports[_MODULE_OF[name]].add(name)

@@ -1,12 +1,13 @@
 """The set of generated functions: asking for one, sharing those that come out equal, and naming them."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import is_dataclass
+from collections import deque
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import is_dataclass, replace
 
 from ...naming import revision_slug
+from ..models.order import cycles
 from .expressions import Function
-from .plans import Plan
+from .plans import Container, Plan, WriteObject
 
 
 class Functions:
@@ -27,22 +28,32 @@ class Functions:
         while self._unplanned:
             function, plan = self._unplanned.popleft()
             plans[function] = plan()
-        groups = _equal_groups(plans)
+        callees: dict[Function, list[Function]] = {each: [] for each in plans}
+        outlines = {each: (each.module, _outline(plan, callees[each])) for each, plan in plans.items()}
+        groups = _equal_groups(outlines, callees)
         position = {revision: index for index, revision in enumerate(revisions)}
         oldest: dict[int, Function] = {}
         for function in sorted(plans, key=lambda each: (position[each.revision], each.variant, each.stem)):
             oldest.setdefault(groups[function], function)
         names = _names(list(oldest.values()))
         distinct = {function: plans[function] for function in sorted(names, key=names.__getitem__)}
-        return distinct, {function: names[oldest[group]] for function, group in groups.items()}
+        every_name = {function: names[oldest[group]] for function, group in groups.items()}
+        graph = {names[function]: [every_name[each] for each in callees[function]] for function in distinct}
+        recursive = {name for group in cycles(graph) for name in group if group[1:] or name in graph[name]}
+        for function, plan in distinct.items():
+            is_level = isinstance(plan, WriteObject) or (isinstance(plan, Container) and plan.wrong_type)
+            if is_level and function.module == "_encoders" and names[function] in recursive:
+                distinct[function] = replace(plan, is_recursive=True)  # type: ignore[call-arg]
+        return distinct, every_name
 
 
-def _equal_groups(plans: dict[Function, Plan]) -> dict[Function, int]:
-    """Functions are equal if their plans are, and their callees are in turn. Split groups until that holds."""
-    callees: dict[Function, list[Function]] = defaultdict(list)
-    groups = _numbered({each: (each.module, _outline(plan, callees[each])) for each, plan in plans.items()})
+def _equal_groups(
+    outlines: Mapping[Function, Hashable], callees: dict[Function, list[Function]]
+) -> dict[Function, int]:
+    """Functions are equal if their outlines are, and their callees are in turn. Split groups until that holds."""
+    groups = _numbered(outlines)
     while True:
-        finer = _numbered({each: (groups[each], *(groups[callee] for callee in callees[each])) for each in plans})
+        finer = _numbered({each: (groups[each], *(groups[callee] for callee in callees[each])) for each in groups})
         if finer == groups:
             return groups
         groups = finer
@@ -60,7 +71,7 @@ def _outline(node: object, callees: list[Function]) -> Hashable:
     return type(node).__name__, _outline(tuple(vars(node).values()), callees)
 
 
-def _numbered(keys: dict[Function, Hashable]) -> dict[Function, int]:
+def _numbered(keys: Mapping[Function, Hashable]) -> dict[Function, int]:
     numbers: dict[Hashable, int] = {}
     return {function: numbers.setdefault(key, len(numbers)) for function, key in keys.items()}
 

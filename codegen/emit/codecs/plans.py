@@ -39,6 +39,7 @@ class Container:
     constraints: Expression | None = None
     """The check for what `result` does not enforce."""
     encoding: bool = False
+    is_recursive: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,14 +56,8 @@ class Read:
     if_absent: Expression | None = None
     constant: str | None = None
     """The one string that a required field can hold. `result` is then the refusal of any other value."""
-
-
-@dataclass(frozen=True)
-class Defaults:
-    """What some attributes read as, unless a later `Read` finds them."""
-
-    attributes: tuple[str, ...]
-    value: Expression
+    is_default: bool = False
+    """The attribute reads as that constant already."""
 
 
 @dataclass(frozen=True)
@@ -70,10 +65,12 @@ class ReadObject:
     """Check an object's fields, and make an instance of the class `owner` from them if `builds`."""
 
     owner: str
-    always: tuple[Read | Defaults, ...]
+    always: tuple[Read, ...]
     optional: tuple[Read, ...]
     """Done if the object has further keys."""
     builds: bool
+    defaults: tuple[tuple[str, Expression], ...] = ()
+    """What an attribute reads as unless it is found, where the default in the class's layout will not do."""
     statements: tuple[Expression, ...] = ()
     takes_result_step: bool = False
     """The function for its result is a third argument."""
@@ -86,8 +83,8 @@ class ReadObject:
     """False where only an undeclared key could fail `constraints`."""
 
     @property
-    def reads(self) -> list[Read]:
-        return [each for each in self.always + self.optional if isinstance(each, Read)]
+    def reads(self) -> tuple[Read, ...]:
+        return self.always + self.optional
 
     @property
     def required(self) -> list[str]:
@@ -121,7 +118,7 @@ class WriteObject:
     """The call that writes or reports the unknown keys, and the fields that the revision does not declare."""
     constraints: Expression | None
     takes_result_step: bool
-    is_recursive: bool
+    is_recursive: bool = False
 
 
 Plan: TypeAlias = Choice | Container | ReadObject | WriteObject

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
 from .envelopes.base import Pending
 from .errors import Drop
 from .explain import report_drops
-from .limits import DEFAULT_LIMITS, Limits
+from .limits import Limits
 from .notes import Notes
-from .options import Extensions, Options, name_set
+from .options import Extensions, Options
 from .protocol import Protocol, Sender
 from .reader import Reader
 from .writer import Writer
@@ -49,8 +49,7 @@ class Codec(Generic[Decoded, Sender]):
         extension_results: Iterable[str] = (),
         limits: Limits | None = None,
     ) -> None:
-        limits = limits or DEFAULT_LIMITS
-        options = Options(strict, substitute, name_set(extension_methods), name_set(extension_results), limits)
+        options = Options.of(strict, substitute, extension_methods, extension_results, limits)
         self.on_drop = on_drop
         self._revision = self.protocol.with_extensions(extensions).revision(revision)
         self._reader = Reader(self._revision, options)
@@ -96,7 +95,7 @@ class Codec(Generic[Decoded, Sender]):
         With `sender` or `pending`, it also checks that the side may send it, and that a result answers its request.
         """
         writer, notes = self._writer, Notes()
-        data = writer.serialize(writer.encode(message, sender, pending, notes), notes)
+        data = writer.to_bytes(writer.encode(message, sender, pending, notes), notes)
         if notes and self.on_drop is not None:
             report_drops(notes, self._revision, self.on_drop)
         return data
@@ -108,7 +107,7 @@ class Codec(Generic[Decoded, Sender]):
         """
         writer, notes = self._writer, Notes()
         data = writer.dump(value, name, notes) if pending is None else writer.encode(value, None, pending, notes)
-        writer.serialize(data, notes)  # This is the quickest test of its size, and for lone surrogates.
+        writer.to_bytes(data, notes)  # This is the quickest test of its size, and for lone surrogates.
         if notes and self.on_drop is not None:
             report_drops(notes, self._revision, self.on_drop)
         return data

@@ -10,7 +10,7 @@ from typing import Any
 
 from .errors import INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, Drop, ProtocolError
 from .faults import Fault, Path, describe, pointer
-from .models.layout import class_name
+from .models.class_names import class_name
 from .notes import Note, Notes
 from .paths import members, note_paths
 from .patterns import TooMuchBacktracking

@@ -8,6 +8,10 @@ from .faults import Fault
 
 PARSER_DEPTH = 200
 """The JSON parser refuses deeper nesting by itself."""
+SHORT_TEXT = 256
+"""An encoder does not count a string below this length. It allows for each object instead."""
+_HIGHEST = 2**60
+"""Compiled code counts in 64 bits, and up to a few times a limit."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class Limits:
             or self.max_depth > PARSER_DEPTH
         ):
             raise ValueError(f"limits must be positive, and max_depth at most {PARSER_DEPTH}")
+        for name in ("max_bytes", "max_depth", "max_containers"):
+            object.__setattr__(self, name, int(min(getattr(self, name), _HIGHEST)))
         object.__setattr__(self, "surely_within", min(self.max_bytes, self.max_values, self.max_containers))
 
 

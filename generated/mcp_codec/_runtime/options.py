@@ -6,12 +6,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
+from .faults import describe
 from .limits import DEFAULT_LIMITS, Limits
 
 if TYPE_CHECKING:
     from .extensions.registry import Extension
+
+_T = TypeVar("_T")
 
 Extensions: TypeAlias = "Iterable[str | Extension]"
 """The names of generated extensions, and the user's own."""
@@ -27,14 +30,18 @@ class Options:
     extension_results: frozenset[str] = frozenset()
     limits: Limits = DEFAULT_LIMITS
 
+    @classmethod
+    def of(
+        cls, strict: bool, substitute: bool, methods: Iterable[str], results: Iterable[str], limits: Limits | None
+    ) -> Options:
+        """From the arguments as a user gives them."""
+        return cls(strict, substitute, frozenset(listed(methods)), frozenset(listed(results)), limits or DEFAULT_LIMITS)
 
-def name_set(names: Iterable[str]) -> frozenset[str]:
-    if isinstance(names, str):
-        raise TypeError("extensions are given as a list or set of names, not as one string")
-    return frozenset(names)
 
-
-def extension_tuple(extensions: Extensions) -> tuple[str | Extension, ...]:
-    if isinstance(extensions, str):
-        raise TypeError("extensions are given as a list, not as one string")
+def listed(extensions: Iterable[_T]) -> tuple[_T, ...]:
+    """The extensions, or their methods or results, that a user gave."""
+    if type(extensions) is tuple:
+        return extensions
+    if isinstance(extensions, str) or not isinstance(extensions, Iterable):
+        raise TypeError(f"extensions are given as a list, not as {describe(extensions)}")
     return tuple(extensions)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .faults import Path
-from .models.layout import class_name
+from .models.class_names import class_name
 from .notes import Note, Notes
 
 

@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from .errors import ProtocolError
 from .faults import Fault, describe, either
 from .notes import Step
-from .options import extension_tuple
+from .options import listed
+from .routes import Routes
 from .rules import Rules
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ class Protocol:
     added_fields: Callable[[Revision], AddedFields | None] | None = None
 
     def with_extensions(self, extensions: Extensions) -> Protocol:
-        if not (given := extension_tuple(extensions)):
+        if not (given := listed(extensions)):
             return self
         from .extensions import extended
 
@@ -154,6 +155,11 @@ class Revision:
     @cached_property
     def decoders(self) -> Steps:
         return self.protocol.import_decoders()[self.name]
+
+    @cached_property
+    def routes(self) -> Mapping[str | None, Routes]:
+        """By sender."""
+        return {sender: Routes(self.decoders, methods) for sender, methods in self.methods.items()}
 
     @cached_property
     def encoders(self) -> Steps:

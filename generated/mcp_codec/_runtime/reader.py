@@ -11,7 +11,7 @@ from .explain import protocol_error, refuse_tolerated
 from .faults import Fault, Path, describe
 from .json.text import lost_digits, parse, parse_exactly
 from .json.values import to_plain_json
-from .models.layout import class_name
+from .models.class_names import class_name
 from .notes import Note, Notes
 from .options import Options
 from .paths import note_paths
@@ -53,10 +53,11 @@ class Reader:
         self._envelope = revision.protocol.envelope(revision, options)
         self._check_rules = self._envelope.rules_check()
         self._added_fields = revision.added_fields
+        self._methods = revision.methods
 
     def read(self, data: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         """The message in a frame, given as bytes, text, parsed JSON or `Parsed`."""
-        if sender not in self.revision.methods:
+        if sender not in self._methods:
             raise self.revision.protocol.unknown_sender(sender)
         path: Path = ()
         if self._added_fields:

@@ -12,9 +12,9 @@ from typing import Any, Generic
 from .envelopes.base import Pending
 from .errors import Drop, ProtocolError
 from .explain import list_drops
-from .limits import DEFAULT_LIMITS, Limits
+from .limits import Limits
 from .notes import Notes, Step
-from .options import Extensions, Options, name_set
+from .options import Extensions, Options, listed
 from .protocol import Protocol, Sender
 from .reader import Reader
 from .steps.encoding import SHADOWS_FIELD
@@ -44,7 +44,7 @@ class Translation:
     def data(self) -> bytes:
         """The frame, for the wire."""
         writer, notes = self._writing
-        return writer.serialize(self.frame, notes)
+        return writer.to_bytes(self.frame, notes)
 
     @cached_property
     def dropped(self) -> list[Drop]:
@@ -87,7 +87,7 @@ class Translator(Generic[Sender]):
         It raises `ProtocolError` if the frame is invalid, or if the target cannot hold it. The arguments are those of
         `Codec` and its `decode`; `options` are the protocol's own.
         """
-        methods, results = name_set(extension_methods), name_set(extension_results)
+        methods, results = listed(extension_methods), listed(extension_results)
         protocol = self._protocol.with_extensions(extensions) if extensions else self._protocol
         reader, writer = _ends(protocol, source, target, strict, substitute, methods, results, limits)
         adapter = self._adapter(source, target, **options)
@@ -127,13 +127,13 @@ def _ends(
     target: str,
     strict: bool,
     substitute: bool,
-    methods: frozenset[str],
-    results: frozenset[str],
+    methods: tuple[str, ...],
+    results: tuple[str, ...],
     limits: Limits | None,
 ) -> tuple[Reader, Writer]:
-    options = Options(strict, substitute, methods, results, limits or DEFAULT_LIMITS)
+    options = Options.of(strict, substitute, methods, results, limits)
     before, after = protocol.revision(source), protocol.revision(target)
     # What the target knows only as an extension must reach it as plain as it came.
-    if only_extensions := methods.difference(*after.methods[None].values()):
+    if only_extensions := options.extension_methods.difference(*after.methods[None].values()):
         before = before.without_methods(only_extensions)
     return Reader(before, options), Writer(after, options, just_decoded=True)

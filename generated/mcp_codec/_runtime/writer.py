@@ -11,12 +11,12 @@ from .envelopes.base import Pending
 from .explain import encoding_error
 from .faults import Fault
 from .json.text import serialize
-from .models.layout import class_name
+from .models.class_names import class_name
 from .models.subclasses import with_own_fields
 from .notes import Context, Notes, Step
 from .options import Options
 from .protocol import Revision
-from .steps.budget import check_json_value
+from .steps.budget import check_json_value, enter_recursive
 from .steps.containers import each_item, each_value
 
 
@@ -30,6 +30,7 @@ class Writer:
         self.revision = revision
         self._envelope = revision.protocol.envelope(revision, options)
         self._check_rules = self._envelope.rules_check()
+        self._methods = revision.methods
         self._context = Context(
             revision.name, options.limits, {"substitute": options.substitute}, just_decoded, revision.added_fields
         )
@@ -56,7 +57,7 @@ class Writer:
 
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         """A message, or a list of them, as a frame of plain JSON."""
-        if sender not in self.revision.methods:
+        if sender not in self._methods:
             raise self.revision.protocol.unknown_sender(sender)
         notes.context, notes.root = self._context, message
         try:
@@ -92,10 +93,13 @@ class Writer:
             as_result = None if name in self.revision.protocol.tables.ROLES else encoders.by_class.get(name)
             return (as_result or self.revision.named_step(encoders, name))(value, notes)
         if isinstance(value, (list, dict)):
-            return (each_item if isinstance(value, list) else each_value)(self.encode_any, value, notes)
+            enter_recursive(notes)
+            data = (each_item if isinstance(value, list) else each_value)(self.encode_any, value, notes)
+            notes.depth -= 1
+            return data
         return check_json_value(value, notes)
 
-    def serialize(self, frame: Any, notes: Notes) -> bytes:
+    def to_bytes(self, frame: Any, notes: Notes) -> bytes:
         """The bytes of what `encode` or `dump` gave."""
         try:
             return serialize(frame, self._context.limits, notes.needs_exact_check)

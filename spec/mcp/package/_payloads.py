@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ._runtime.models.layout import class_name
+from ._runtime.models.class_names import class_name
 from ._runtime.paths import value_at
 
 

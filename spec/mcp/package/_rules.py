@@ -9,7 +9,7 @@ from . import error_codes, methods, tables
 from ._protocol import PROTOCOL
 from ._runtime.errors import METHOD_NOT_FOUND
 from ._runtime.faults import MISSING_KEY, Fault, describe
-from ._runtime.models.layout import class_name
+from ._runtime.models.class_names import class_name
 from ._runtime.notes import Notes
 from ._runtime.paths import value_at
 from ._runtime.rules import Rules, tolerate

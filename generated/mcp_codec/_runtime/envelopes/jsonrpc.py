@@ -12,7 +12,7 @@ from typing import Any
 from ..errors import METHOD_NOT_FOUND
 from ..faults import MISSING_KEY, Fault, describe, either, refuse
 from ..json.values import check_finite
-from ..models.layout import class_name
+from ..models.class_names import class_name
 from ..notes import Note, Notes
 from ..options import Options
 from ..protocol import Revision, Role
@@ -72,41 +72,48 @@ def check_batch(frames: Any, revision: Revision, options: Options) -> None:
 class JsonRpc(Envelope):
     has_one_set_of_methods = True
 
-    def role_of(self, frame: Any) -> str | None:
+    def __init__(self, revision: Revision, options: Options) -> None:
+        super().__init__(revision, options)
+        self._extension_results = options.extension_results
+        self._answered_like = dict(self._rules.answered_like)
+        self._roles = self._tables.ROLES
+
+    def frame_role(self, frame: Any) -> str | None:
         return role_of(frame)
 
     def keys_of(self, role: str) -> Mapping[str, str]:
         return {"result": "result"} if role == "response" else {"method": "method", "params": "params"}
 
-    def decode(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
-        if type(frame) is not dict:
-            return self._batch(self.decode, frame, sender, pending, notes)
-        role, revision = role_of(frame), self._revision
-        decoders = revision.decoders
+    def decode(self, value: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
+        if type(value) is not dict:
+            return self._batch(self.decode, value, sender, pending, notes)
+        frame: dict[str, Any] = value
+        role, routes = role_of(frame), self._revision.routes[sender]
         if role == "response":
-            around_result: Any = decoders.envelope["around_result"]
-            if type(frame.get("id")) not in _USUAL_IDS:
-                around_result(frame, Notes(), as_is)  # An id of the wrong type is refused as that, not as unknown.
-            if pending is None or frame["id"] not in pending:
+            request_id = frame.get("id")
+            if type(request_id) is not int and type(request_id) is not str:
+                routes.around_result(
+                    frame, Notes(), as_is
+                )  # An id of the wrong type is refused as that, not as unknown.
+            if pending is None or request_id not in pending:
                 return self._decode_respelled(frame, sender, pending, notes)
-            method = pending[frame["id"]]
-            is_known = method in revision.methods[sender][role]
-            if not is_known:
+            method = pending[request_id]
+            if (step := routes.results.get(method)) is None:
                 self._check_may_be_plain(method, role, sender)
-            if self._options.extension_results and self._is_extension(frame["result"]):
-                return around_result(check_finite(frame, notes), notes, as_is)
-            if is_known:
-                if method in self._rules.answered_like:
-                    method = self._rules.answered_like[method](frame["result"])
-                return around_result(frame, notes, decoders.results[method])
-            return decoders.envelope[role](frame, notes)
+            if self._extension_results and self._is_extension(frame["result"]):
+                return routes.around_result(check_finite(frame, notes), notes, as_is)
+            if step is None:
+                return self._revision.decoders.envelope[role](frame, notes)
+            if method in self._answered_like:
+                step = self._revision.decoders.results[self._answered_like[method](frame["result"])]
+            return routes.around_result(frame, notes, step)
         if role == "request" or role == "notification":
-            method = frame["method"]
+            method, steps = frame["method"], routes.requests if role == "request" else routes.notifications
             if type(frame.get("id")) is str:
                 self._check_length(frame, "id")
-            if type(method) is str and method in revision.methods[sender][role]:
-                return decoders.calls[method](frame, notes)
-            message = decoders.envelope[role](frame, notes)
+            if type(method) is str and (step := steps.get(method)) is not None:
+                return step(frame, notes)
+            message = self._revision.decoders.envelope[role](frame, notes)
             self._check_length(frame, "method")
             self._check_may_be_plain(method, role, sender)
             return message
@@ -120,13 +127,13 @@ class JsonRpc(Envelope):
             and respelled(request_id) in pending
         ):
             return self._decode_respelled(frame, sender, pending, notes)
-        return decoders.envelope[role](frame, notes)
+        return self._revision.decoders.envelope[role](frame, notes)
 
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         name = class_name(message)
         if name is None:
             return self._batch(self.encode, message, sender, pending, notes)
-        role = self._tables.ROLES.get(name)
+        role = self._roles.get(name)
         if role == "response":
             frame = self._encode_response(message, sender, pending, notes)
         elif role == "error":
@@ -157,7 +164,7 @@ class JsonRpc(Envelope):
         return check_each
 
     def is_frame(self, value: Any) -> bool:
-        roles, encoders = self._tables.ROLES, self._revision.encoders
+        roles, encoders = self._roles, self._revision.encoders
         if isinstance(value, list):
             return bool(value) and all(class_name(each) in roles for each in value)
         if (name := class_name(value)) not in roles:
@@ -229,10 +236,10 @@ class JsonRpc(Envelope):
             if method not in self._revision.methods[sender]["response"]:
                 self._check_may_be_plain(method, "response", sender)
                 method = None
-            elif method in self._rules.answered_like:
+            elif method in self._answered_like:
                 return around_result(message, notes, partial(self._encode_handed_over, method))
         if name := class_name(result):
-            if name not in encoders.by_class or name in self._tables.ROLES:
+            if name not in encoders.by_class or name in self._roles:
                 raise self._not_a_result(name).under("result")
             return around_result(message, notes, encoders.results[method] if method else encoders.by_class[name])
         if self._is_extension(result):
@@ -249,7 +256,7 @@ class JsonRpc(Envelope):
 
     def _encode_handed_over(self, method: str, result: Any, notes: Notes) -> Any:
         """Encode the result of another method, which this one hands over."""
-        method_of, results = self._rules.answered_like[method], self._revision.encoders.results
+        method_of, results = self._answered_like[method], self._revision.encoders.results
         if not class_name(result):
             return self._encode_plain_result(method_of(result), result, notes)
         data = results[method_of(result)](result, notes)
@@ -273,7 +280,7 @@ class JsonRpc(Envelope):
         if not isinstance(result, dict) or self._revision.name not in self._tables.RESULT_TAG_REVISIONS:
             return False
         tag = result.get(self._tables.RESULT_TAG)
-        return isinstance(tag, str) and tag in self._options.extension_results
+        return isinstance(tag, str) and tag in self._extension_results
 
     def _check_may_be_plain(self, method: Any, role: str, sender: str | None) -> None:
         """Only a method that no revision knows, or a registered one, may travel with a plain payload."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..faults import Fault, Path
-from ..models.layout import class_name
+from ..models.class_names import class_name
 from ..notes import Note, Notes, Step
 from ..paths import note_paths, value_at
 from ..protocol import Revision, Steps

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ..errors import METHOD_NOT_FOUND
 from ..explain import PAYLOAD_CODES
 from ..faults import Fault, describe, either, refuse, refuse_tag
-from ..models.layout import class_name
+from ..models.class_names import class_name
 from ..notes import Notes, Step
 from ..options import Options
 from ..protocol import Revision, Steps
@@ -35,7 +35,7 @@ class Tagged(Envelope):
         self._keys = keys
 
     def decode(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
-        role, decoders = self.role_of(frame), self._revision.decoders
+        role, decoders = self.frame_role(frame), self._revision.decoders
         method = frame.get(self._keys.parts[role]["method"])
         if step := self._method_step(decoders, method, role, sender):
             message = self._run(step, frame, role, notes)
@@ -78,7 +78,7 @@ class Tagged(Envelope):
     def is_frame(self, value: Any) -> bool:
         return class_name(value) in self._tables.ROLES
 
-    def role_of(self, frame: Any) -> str:
+    def frame_role(self, frame: Any) -> str:
         if type(frame) is not dict:
             refuse(frame, "a message")
         roles, tag = self._keys.roles[self._revision.name], frame.get(self._keys.tag)

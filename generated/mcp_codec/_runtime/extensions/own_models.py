@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from ..envelopes.base import Envelope, Pending
 from ..explain import PAYLOAD_CODES
 from ..faults import Fault, describe
-from ..models.layout import class_name
+from ..models.class_names import class_name
 from ..notes import Note, Notes, Step
 from ..options import Options
 from ..paths import value_at
@@ -37,8 +37,8 @@ class OwnModels(Envelope):
         self._inner = inner(revision, replace(options, extension_methods=methods, extension_results=tags))
         self._has_tags = revision.name in self._tables.RESULT_TAG_REVISIONS
 
-    def role_of(self, frame: Any) -> str | None:
-        return self._inner.role_of(frame)
+    def frame_role(self, frame: Any) -> str | None:
+        return self._inner.frame_role(frame)
 
     def rules_check(self) -> Check | None:
         return self._inner.rules_check()

@@ -79,9 +79,10 @@ class LazyModel(BaseModel):
 
 
 if not TYPE_CHECKING:
-    # pydantic's properties only read these slots. Used directly they are quicker, and a builder can assign to them.
+    # pydantic's properties only read these slots. Used directly they are quicker, and a decoder can assign to them.
     LazyModel.model_extra = _base.__pydantic_extra__
     LazyModel.model_fields_set = _base.__pydantic_fields_set__
+    LazyModel.__private__ = _base.__pydantic_private__
 
 
 class _BuildOnRead:
@@ -100,20 +101,13 @@ class _BuildOnRead:
             return owner.__pydantic_serializer__
 
 
-def builder_class(cls: type[LazyModel]) -> type:
-    """A subclass with ordinary attributes, by which a model is made at the cost of a plain object.
+_ORDINARY = {"__init__": object.__init__, "__setattr__": object.__setattr__, "__delattr__": object.__delattr__}
+# This goes past pydantic's metaclass, which would make a model of it.
+Blank: Any = type.__new__(type(LazyModel), "Blank", (LazyModel,), _ORDINARY)
+"""A class with ordinary attributes, by which a model is made at the cost of a plain object.
 
-    Give an instance every field, `model_fields_set`, `model_extra` and None as `__private__`; then set its `__class__`
-    to `cls`. Nothing is validated, and no pydantic schema is built.
-    """
-    namespace = {
-        "__init__": object.__init__,
-        "__setattr__": object.__setattr__,
-        "__delattr__": object.__delattr__,
-        "__private__": _base.__pydantic_private__,
-    }
-    # This goes past pydantic's metaclass, which would collect the fields again.
-    return type.__new__(type(cls), f"{cls.__name__}Builder", (cls,), namespace)
+Give an instance its `__dict__`, `model_fields_set`, `model_extra` and None as `__private__`; then set its `__class__`.
+"""
 
 
 def validate_into(model: BaseModel, data: dict[str, Any], context: object, by_name: bool) -> None:

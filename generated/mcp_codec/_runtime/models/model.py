@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import model_validator
 
+from .by_hand import given_by_hand, has_special_value
 from .dumping import UNKNOWN_KEYS
 from .entries import type_entries
 from .internals import for_hand_building, validate_into
 from .layout import Layout
 from .messages import validate_message
-from .record import Record, check_tags, given_by_hand, restore_unknown_keys
-from .special import NULL, Flag
+from .record import Record, check_tags, restore_unknown_keys
+from .special import Flag
 
 if TYPE_CHECKING:
     from pydantic import ValidationInfo
@@ -54,7 +55,7 @@ class Model(Record):
         # A validator in Python costs more than all of pydantic's own work, so a class gets only those that it needs.
         validators: dict[Any, Any] = {
             _refuse_wrong_tag: layout.is_recursive and layout.tags and "before",
-            _tell_none_from_null: layout.nullable and "before",
+            _tell_none_from_null: layout.nullable and not hasattr(cls, "__protocol__") and "before",
             _set_aside_lookalikes: _lookalikes(layout) and "before",
             _read_wire_keys_only: layout.has_ambiguous_name and "wrap",
             _read_as_message: "__protocol__" in vars(cls) and "wrap",
@@ -68,13 +69,12 @@ class Model(Record):
 
         @for_hand_building
         def __init__(self, /, **values):
-            if self.__layout__.has_ambiguous_name:
-                return validate_into(self, given_by_hand(self.__layout__, values), None, False)
+            layout = self.__layout__
+            if layout.has_ambiguous_name:
+                return validate_into(self, given_by_hand(layout, values), None, False)
             # A class with a nullable field has a validator for this.
-            for value in () if self.__layout__.nullable else values.values():
-                if type(value) is not str and (value is None or value is NULL or getattr(value, "__is_plain__", False)):
-                    values = given_by_hand(self.__layout__, values)
-                    break
+            if not layout.nullable and has_special_value(values):
+                values = given_by_hand(layout, values)
             return validate_into(self, values, _BY_HAND, True)
 
     def model_post_init(self, context: Any, /) -> None:
@@ -111,7 +111,8 @@ def _refuse_wrong_tag(cls: type[Model], data: Any) -> Any:
 
 def _tell_none_from_null(cls: type[Model], data: Any, info: "ValidationInfo") -> Any:
     """A dict that stands for a model in a constructor's arguments is given by hand, as those arguments are."""
-    return given_by_hand(cls.__layout__, data) if info.context is _BY_HAND and isinstance(data, dict) else data
+    is_special = info.context is _BY_HAND and isinstance(data, dict) and has_special_value(data)
+    return given_by_hand(cls.__layout__, data) if is_special else data
 
 
 @cache
@@ -138,6 +139,8 @@ def _read_wire_keys_only(cls: type[Model], data: Any, handler: Any, info: "Valid
 
 
 def _read_as_message(cls: type[Model], data: Any, handler: Any, info: "ValidationInfo") -> Any:
-    if info.context is _BY_HAND or not isinstance(data, dict) or "__protocol__" not in vars(cls):
+    if info.context is _BY_HAND:
+        return handler(_tell_none_from_null(cls, data, info))
+    if not isinstance(data, dict) or "__protocol__" not in vars(cls):
         return handler(data)
     return validate_message(cls, data, handler)

@@ -12,9 +12,9 @@ from ..envelopes.jsonrpc import check_batch, check_batch_member, is_call, role_o
 from ..errors import INTERNAL_ERROR, PARSE_ERROR, Drop, ProtocolError
 from ..explain import encoding_error, protocol_error, report_drops
 from ..faults import Fault, describe, either, pointer
-from ..limits import DEFAULT_LIMITS, Limits
+from ..limits import Limits
 from ..notes import Notes
-from ..options import Extensions, Options, name_set
+from ..options import Extensions, Options
 from ..protocol import Protocol, Sender
 from ..reader import Parsed, Reader
 from ..writer import Writer
@@ -66,8 +66,7 @@ class Connection(Generic[Message, Sender]):
         supported = tables.REVISIONS if supported is None else supported
         if isinstance(supported, str) or not supported or max_pending < 1:
             raise ValueError("supported must be a list of at least one revision, and max_pending positive")
-        limits = limits or DEFAULT_LIMITS
-        options = Options(strict, substitute, name_set(extension_methods), name_set(extension_results), limits)
+        options = Options.of(strict, substitute, extension_methods, extension_results, limits)
         protocol = self.protocol.with_extensions(extensions)
         self._readers = {name: Reader(protocol.revision(name), options) for name in supported}
         self._writers = {name: Writer(each, options) for name, each in protocol.revisions.items()}
@@ -84,7 +83,7 @@ class Connection(Generic[Message, Sender]):
         """By side and id, the requests that await a response. Delete an entry to give up on it."""
         self._session = self.session_class(revision, tuple(name for name in tables.REVISIONS if name in supported))
         self._session.requests, self._session.extensions = self._requests, protocol.enabled
-        self._state = State(self._session, self._other_side, limits.max_name)
+        self._state = State(self._session, self._other_side, options.limits.max_name)
 
     def __repr__(self) -> str:
         return f"Connection({self.side!r}, {self.revision!r})"
@@ -185,7 +184,7 @@ class Connection(Generic[Message, Sender]):
         if answered and self._state.is_unwanted(vars(reply), side, answered):
             return None
         writer = Writer(self.protocol.revisions[revision], _FOR_REPLIES)
-        data = writer.serialize(writer.encode(reply, None, None, notes), notes)
+        data = writer.to_bytes(writer.encode(reply, None, None, notes), notes)
         self._state.record(vars(reply), side, revision, answered)
         return data
 
@@ -276,7 +275,7 @@ class Connection(Generic[Message, Sender]):
             raise encoding_error(fault, writer.revision) from None
         if not wanted:
             return None
-        data = writer.serialize([frame for frame, _, _ in wanted] if is_batch else encoded, notes)
+        data = writer.to_bytes([frame for frame, _, _ in wanted] if is_batch else encoded, notes)
         if notes and self._on_drop is not None:
             report_drops(notes, writer.revision, self._on_drop)
         for frame, revision, answered in wanted:

@@ -11,15 +11,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..faults import Fault
-from ..json.values import plain_and_size
-from ..limits import PARSER_DEPTH, too_large, too_many_containers
+from ..json.values import estimate_size, to_plain_json
+from ..limits import PARSER_DEPTH, SHORT_TEXT, too_large, too_many_containers
 from ..notes import Notes
 
-SHORT_TEXT = 256
-"""A string below this length is not counted. Each object is allowed for instead."""
-_SHALLOW_RECORDS = 10
-"""This many recursive records, with their lists and maps, fit into half of the depth limit."""
+_HALF_OF_DEPTH = PARSER_DEPTH // 2
+_SHALLOW = 20
+"""This many levels of a recursive value, with all that lies around them, fit into half of the depth limit."""
 
 
 def check_json_value(value: Any, notes: Notes) -> Any:
@@ -27,13 +25,15 @@ def check_json_value(value: Any, notes: Notes) -> Any:
     context = notes.context
     if context.just_decoded:
         return value
-    limits = context.limits
     try:
         # How deep the value lies in its frame is not known here, so half of the depth is left for that.
-        value, size = plain_and_size(value, limits, PARSER_DEPTH // 2)
-    except Fault:
+        size = estimate_size(value, _HALF_OF_DEPTH, context.max_bytes, {})
+    except ValueError:
         notes.needs_exact_check = True
-        value, size = plain_and_size(value, limits, limits.max_depth)
+        value = to_plain_json(value, context.limits)
+        size = estimate_size(value, PARSER_DEPTH, context.max_bytes, {})
+    if size >= context.max_bytes:
+        raise too_large(context.limits)
     if size >= SHORT_TEXT:
         count_size(size, notes)
     return value
@@ -42,27 +42,28 @@ def check_json_value(value: Any, notes: Notes) -> Any:
 def count_size(size: int, notes: Notes) -> bool:
     """Count a long string or a plain value. It returns True, so that it can stand in a condition."""
     notes.size += size
-    limits = notes.context.limits
-    if notes.size > limits.max_bytes:
+    if notes.size > notes.context.max_bytes:
         notes.needs_exact_check = True
         # Not at the limit itself, since a value that is tried or converted is counted more than once.
-        if notes.size > 4 * limits.max_bytes:
-            raise too_large(limits)
+        if notes.size > 4 * notes.context.max_bytes:
+            raise too_large(notes.context.limits)
     return True
 
 
 def count_containers(number: int, notes: Notes) -> None:
     """Count the members of a list or map of objects, before they are encoded."""
     notes.containers += number
-    limits = notes.context.limits
-    if notes.containers * SHORT_TEXT > limits.max_bytes:
+    if notes.containers * SHORT_TEXT > notes.context.max_bytes:
         notes.needs_exact_check = True
-    if notes.containers > 2 * limits.max_containers:
-        raise too_many_containers(limits)
+    if notes.containers > 2 * notes.context.max_containers:
+        raise too_many_containers(notes.context.limits)
 
 
 def enter_recursive(notes: Notes) -> None:
-    """Count a record that can hold itself. Its encoder lowers `notes.depth` again."""
+    """Count a record, list or map that can hold itself. Its encoder lowers `notes.depth` again."""
     notes.depth += 1
-    notes.needs_exact_check |= notes.depth > _SHALLOW_RECORDS
+    if notes.depth > _SHALLOW:
+        notes.needs_exact_check = True
+        if notes.depth > PARSER_DEPTH + 1:
+            raise RecursionError  # Python would raise this by itself, but compiled code would overflow its stack.
     count_containers(1, notes)

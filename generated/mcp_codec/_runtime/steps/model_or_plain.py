@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..faults import Fault
-from ..models.layout import class_name
+from ..models.class_names import class_name
 from ..models.subclasses import dump_plain_class
 from ..notes import Notes, Step
 from .budget import check_json_value

@@ -33,109 +33,109 @@ def check_call_tool_request_jsonrpc(value: Any, notes: Notes) -> Any:
     return refuse(value, '"2.0"')
 
 
-def check_client_capabilities(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_client_capabilities(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "elicitation" in data:
-            value = data[key := "elicitation"]
+            value = data[(key := "elicitation")]
             _ = check_client_capabilities_elicitation(value, notes)
         if "experimental" in data:
-            value = data[key := "experimental"]
+            value = data[(key := "experimental")]
             _ = check_map_of_json_object(value, notes)
         if "extensions" in data:
-            value = data[key := "extensions"]
+            value = data[(key := "extensions")]
             _ = check_map_of_json_object(value, notes)
         if "roots" in data:
-            value = data[key := "roots"]
+            value = data[(key := "roots")]
             _ = value if type(value) is dict else refuse(value, "an object")
         if "sampling" in data:
-            value = data[key := "sampling"]
+            value = data[(key := "sampling")]
             _ = check_client_capabilities_sampling(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     return data
 
 
-def check_client_capabilities_elicitation(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_client_capabilities_elicitation(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "form" in data:
-            value = data[key := "form"]
+            value = data[(key := "form")]
             _ = value if type(value) is dict else refuse(value, "an object")
         if "url" in data:
-            value = data[key := "url"]
+            value = data[(key := "url")]
             _ = value if type(value) is dict else refuse(value, "an object")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesElicitation", key) from None
     return data
 
 
-def check_client_capabilities_sampling(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_client_capabilities_sampling(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "context" in data:
-            value = data[key := "context"]
+            value = data[(key := "context")]
             _ = value if type(value) is dict else refuse(value, "an object")
         if "tools" in data:
-            value = data[key := "tools"]
+            value = data[(key := "tools")]
             _ = value if type(value) is dict else refuse(value, "an object")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
     return data
 
 
-def check_icon(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_icon(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "mimeType" in data:
-            value = data[key := "mimeType"]
+            value = data[(key := "mimeType")]
             _ = value if type(value) is str else refuse(value, "a string")
         if "sizes" in data:
-            value = data[key := "sizes"]
+            value = data[(key := "sizes")]
             _ = check_list_of_string(value, notes)
-        value = data[key := "src"]
+        value = data[(key := "src")]
         _ = value if type(value) is str else refuse(value, "a string")
         if "theme" in data:
-            value = data[key := "theme"]
+            value = data[(key := "theme")]
             _ = value if type(value) is str and value in {"dark", "light"} else refuse(value, '"dark" or "light"')
     except (Fault, KeyError) as error:
         raise in_field(error, "Icon", key) from None
     return data
 
 
-def check_implementation(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_implementation(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "description" in data:
-            value = data[key := "description"]
+            value = data[(key := "description")]
             _ = value if type(value) is str else refuse(value, "a string")
         if "icons" in data:
-            value = data[key := "icons"]
+            value = data[(key := "icons")]
             _ = check_list_of_icon(value, notes)
-        value = data[key := "name"]
+        value = data[(key := "name")]
         _ = value if type(value) is str else refuse(value, "a string")
         if "title" in data:
-            value = data[key := "title"]
+            value = data[(key := "title")]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "version"]
+        value = data[(key := "version")]
         _ = value if type(value) is str else refuse(value, "a string")
         if "websiteUrl" in data:
-            value = data[key := "websiteUrl"]
+            value = data[(key := "websiteUrl")]
             _ = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
@@ -179,14 +179,14 @@ def check_map_of_json_object(value: Any, notes: Notes) -> Any:
     return value
 
 
-def check_notification_meta_object(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_notification_meta_object(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "io.modelcontextprotocol/subscriptionId" in data:
-            value = data[key := "io.modelcontextprotocol/subscriptionId"]
+            value = data[(key := "io.modelcontextprotocol/subscriptionId")]
             _ = (
                 value
                 if type(value) is str
@@ -209,22 +209,22 @@ def check_request_id(value: Any, notes: Notes) -> Any:
     return refuse(value, "a string or an integer")
 
 
-def check_request_meta_object(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_request_meta_object(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "io.modelcontextprotocol/clientCapabilities" in data:
-            value = data[key := "io.modelcontextprotocol/clientCapabilities"]
+            value = data[(key := "io.modelcontextprotocol/clientCapabilities")]
             _ = check_client_capabilities(value, notes)
         elif (key := "io.modelcontextprotocol/clientCapabilities") not in data:
             require_unless_filling(notes)
         if "io.modelcontextprotocol/clientInfo" in data:
-            value = data[key := "io.modelcontextprotocol/clientInfo"]
+            value = data[(key := "io.modelcontextprotocol/clientInfo")]
             _ = check_implementation(value, notes)
         if "io.modelcontextprotocol/logLevel" in data:
-            value = data[key := "io.modelcontextprotocol/logLevel"]
+            value = data[(key := "io.modelcontextprotocol/logLevel")]
             _ = (
                 value
                 if type(value) is str
@@ -232,12 +232,12 @@ def check_request_meta_object(data: Any, notes: Notes) -> Any:
                 else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
             )
         if "io.modelcontextprotocol/protocolVersion" in data:
-            value = data[key := "io.modelcontextprotocol/protocolVersion"]
+            value = data[(key := "io.modelcontextprotocol/protocolVersion")]
             _ = value if type(value) is str else refuse(value, "a string")
         elif (key := "io.modelcontextprotocol/protocolVersion") not in data:
             require_unless_filling(notes)
         if "progressToken" in data:
-            value = data[key := "progressToken"]
+            value = data[(key := "progressToken")]
             _ = (
                 value
                 if type(value) is str
@@ -250,23 +250,24 @@ def check_request_meta_object(data: Any, notes: Notes) -> Any:
     return data
 
 
-def check_result_meta_object(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
+def check_result_meta_object(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     key = ""
     try:
         if "io.modelcontextprotocol/serverInfo" in data:
-            value = data[key := "io.modelcontextprotocol/serverInfo"]
+            value = data[(key := "io.modelcontextprotocol/serverInfo")]
             _ = check_implementation(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResultMetaObject", key) from None
     return data
 
 
-def check_result_meta_object_other_fields(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
+def check_result_meta_object_other_fields(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     return data
 
 
@@ -288,9 +289,10 @@ def check_tasks_cancel_task_request_method(value: Any, notes: Notes) -> Any:
     return refuse(value, '"tasks/cancel"')
 
 
-def check_tasks_cancelled_task_params_constraints(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
+def check_tasks_cancelled_task_params_constraints(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
     check_keys(check_string, data, notes)
     return data
 

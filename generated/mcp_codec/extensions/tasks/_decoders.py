@@ -34,7 +34,36 @@ from ._checks import (
     check_tasks_completed_task_result,
     check_tasks_extension_capability,
 )
-from ._protocol import PROTOCOL, builders, classes
+from ._protocol import CLASSES, PROTOCOL
+
+tasks__CancelTaskRequestParams_class = CLASSES["tasks.CancelTaskRequestParams"]
+tasks__CancelTaskRequest_class = CLASSES["tasks.CancelTaskRequest"]
+tasks__CancelTaskResult_class = CLASSES["tasks.CancelTaskResult"]
+tasks__CancelledTaskParams_class = CLASSES["tasks.CancelledTaskParams"]
+tasks__CancelledTaskResult_class = CLASSES["tasks.CancelledTaskResult"]
+tasks__CancelledTask_class = CLASSES["tasks.CancelledTask"]
+tasks__CompletedTaskParams_class = CLASSES["tasks.CompletedTaskParams"]
+tasks__CompletedTaskResult_class = CLASSES["tasks.CompletedTaskResult"]
+tasks__CompletedTask_class = CLASSES["tasks.CompletedTask"]
+tasks__CreateTaskResult_class = CLASSES["tasks.CreateTaskResult"]
+tasks__FailedTaskParams_class = CLASSES["tasks.FailedTaskParams"]
+tasks__FailedTaskResult_class = CLASSES["tasks.FailedTaskResult"]
+tasks__FailedTask_class = CLASSES["tasks.FailedTask"]
+tasks__GetTaskRequestParams_class = CLASSES["tasks.GetTaskRequestParams"]
+tasks__GetTaskRequest_class = CLASSES["tasks.GetTaskRequest"]
+tasks__InputRequiredTaskParams_class = CLASSES["tasks.InputRequiredTaskParams"]
+tasks__InputRequiredTaskResult_class = CLASSES["tasks.InputRequiredTaskResult"]
+tasks__InputRequiredTask_class = CLASSES["tasks.InputRequiredTask"]
+tasks__TaskStatusNotification_class = CLASSES["tasks.TaskStatusNotification"]
+tasks__TaskSubscriptionAcknowledgedNotifications_class = CLASSES["tasks.TaskSubscriptionAcknowledgedNotifications"]
+tasks__TaskSubscriptionNotifications_class = CLASSES["tasks.TaskSubscriptionNotifications"]
+tasks__Task_class = CLASSES["tasks.Task"]
+tasks__UpdateTaskRequestParams_class = CLASSES["tasks.UpdateTaskRequestParams"]
+tasks__UpdateTaskRequest_class = CLASSES["tasks.UpdateTaskRequest"]
+tasks__UpdateTaskResult_class = CLASSES["tasks.UpdateTaskResult"]
+tasks__WorkingTaskParams_class = CLASSES["tasks.WorkingTaskParams"]
+tasks__WorkingTaskResult_class = CLASSES["tasks.WorkingTaskResult"]
+tasks__WorkingTask_class = CLASSES["tasks.WorkingTask"]
 
 
 def decode_detailed_task(value: Any, notes: Notes) -> Any:
@@ -96,121 +125,111 @@ def decode_task_status_notification_params(value: Any, notes: Notes) -> Any:
     return refuse(value, "an object")
 
 
-def decode_tasks_cancel_task_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.CancelTaskRequest()
+def decode_tasks_cancel_task_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__CancelTaskRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "tasks/cancel":
+        if data[(key := "method")] != "tasks/cancel":
             refuse(data[key], '"tasks/cancel"')
-        model.method = "tasks/cancel"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_tasks_cancel_task_request_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_tasks_cancel_task_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.CancelTaskRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.CancelTaskRequest
+    model = tasks__CancelTaskRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_cancel_task_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.CancelTaskRequestParams()
+def decode_tasks_cancel_task_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__CancelTaskRequestParams_class.defaults.copy()
     given = {"task_id"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
         if "_meta" in data:
-            value = data[key := "_meta"]
-            model.meta = check_finite(check_request_meta_object(value, notes), notes)
+            value = data[(key := "_meta")]
+            fields["meta"] = check_finite(check_request_meta_object(value, notes), notes)
             given.add("meta")
             keys_left -= 1
         elif (key := "_meta") not in data:
             require_unless_filling(notes)
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.CancelTaskRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.CancelTaskRequestParams
+    model = tasks__CancelTaskRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_cancel_task_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.CancelTaskResult()
+def decode_tasks_cancel_task_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__CancelTaskResult_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.CancelTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.CancelTaskResult
+    model = tasks__CancelTaskResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_cancelled_task(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.CancelledTask()
+def decode_tasks_cancelled_task(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__CancelledTask_class.defaults.copy()
     given = {"status", "created_at", "last_updated_at", "task_id", "ttl_ms"}
     keys_left = len(data) - 5
-    value: Any
     key = ""
     try:
-        if data[key := "status"] != "cancelled":
+        if data[(key := "status")] != "cancelled":
             refuse(data[key], '"cancelled"')
-        model.status = "cancelled"
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -225,7 +244,7 @@ def decode_tasks_cancelled_task(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -238,41 +257,37 @@ def decode_tasks_cancelled_task(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.CancelledTask", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.CancelledTask
+    model = tasks__CancelledTask_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_cancelled_task_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.CancelledTaskParams()
+def decode_tasks_cancelled_task_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__CancelledTaskParams_class.defaults.copy()
     given = {"status", "created_at", "last_updated_at", "task_id", "ttl_ms"}
     keys_left = len(data) - 5
     first_note = len(notes)
-    value: Any
     key = ""
     try:
-        if data[key := "status"] != "cancelled":
+        if data[(key := "status")] != "cancelled":
             refuse(data[key], '"cancelled"')
-        model.status = "cancelled"
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -287,11 +302,11 @@ def decode_tasks_cancelled_task_params(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_notification_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_notification_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -304,49 +319,44 @@ def decode_tasks_cancelled_task_params(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.CancelledTaskParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.CancelledTaskParams
+    model = tasks__CancelledTaskParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     check_decoded(check_tasks_cancelled_task_params_constraints, data, notes, first_note)
     return model
 
 
-def decode_tasks_cancelled_task_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.CancelledTaskResult()
+def decode_tasks_cancelled_task_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__CancelledTaskResult_class.defaults.copy()
     given = {"status", "created_at", "last_updated_at", "task_id", "ttl_ms"}
     keys_left = len(data) - 5
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        if data[key := "status"] != "cancelled":
+        if data[(key := "status")] != "cancelled":
             refuse(data[key], '"cancelled"')
-        model.status = "cancelled"
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -361,11 +371,11 @@ def decode_tasks_cancelled_task_result(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -378,42 +388,38 @@ def decode_tasks_cancelled_task_result(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.CancelledTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.CancelledTaskResult
+    model = tasks__CancelledTaskResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_completed_task(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.CompletedTask()
+def decode_tasks_completed_task(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__CompletedTask_class.defaults.copy()
     given = {"status", "created_at", "last_updated_at", "result", "task_id", "ttl_ms"}
     keys_left = len(data) - 6
-    value: Any
     key = ""
     try:
-        if data[key := "status"] != "completed":
+        if data[(key := "status")] != "completed":
             refuse(data[key], '"completed"')
-        model.status = "completed"
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = None
-        value = data[key := "result"]
-        model.result = check_finite(check_tasks_completed_task_result(value, notes), notes)
-        model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "result")]
+        fields["result"] = check_finite(check_tasks_completed_task_result(value, notes), notes)
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -428,7 +434,7 @@ def decode_tasks_completed_task(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -441,44 +447,39 @@ def decode_tasks_completed_task(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.CompletedTask", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.CompletedTask
+    model = tasks__CompletedTask_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_completed_task_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.CompletedTaskParams()
+def decode_tasks_completed_task_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__CompletedTaskParams_class.defaults.copy()
     given = {"status", "created_at", "last_updated_at", "result", "task_id", "ttl_ms"}
     keys_left = len(data) - 6
     first_note = len(notes)
-    value: Any
     key = ""
     try:
-        if data[key := "status"] != "completed":
+        if data[(key := "status")] != "completed":
             refuse(data[key], '"completed"')
-        model.status = "completed"
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = None
-        value = data[key := "result"]
-        model.result = check_finite(check_tasks_completed_task_result(value, notes), notes)
-        model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "result")]
+        fields["result"] = check_finite(check_tasks_completed_task_result(value, notes), notes)
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -493,11 +494,11 @@ def decode_tasks_completed_task_params(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_notification_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_notification_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -510,52 +511,46 @@ def decode_tasks_completed_task_params(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.CompletedTaskParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.CompletedTaskParams
+    model = tasks__CompletedTaskParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     check_decoded(check_tasks_cancelled_task_params_constraints, data, notes, first_note)
     return model
 
 
-def decode_tasks_completed_task_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.CompletedTaskResult()
+def decode_tasks_completed_task_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__CompletedTaskResult_class.defaults.copy()
     given = {"status", "created_at", "last_updated_at", "result", "task_id", "ttl_ms"}
     keys_left = len(data) - 6
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        if data[key := "status"] != "completed":
+        if data[(key := "status")] != "completed":
             refuse(data[key], '"completed"')
-        model.status = "completed"
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = None
-        value = data[key := "result"]
-        model.result = check_finite(check_tasks_completed_task_result(value, notes), notes)
-        model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "result")]
+        fields["result"] = check_finite(check_tasks_completed_task_result(value, notes), notes)
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -570,11 +565,11 @@ def decode_tasks_completed_task_result(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -587,47 +582,42 @@ def decode_tasks_completed_task_result(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.CompletedTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.CompletedTaskResult
+    model = tasks__CompletedTaskResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_create_task_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.CreateTaskResult()
+def decode_tasks_create_task_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__CreateTaskResult_class.defaults.copy()
     given = {"result_type", "created_at", "last_updated_at", "status", "task_id", "ttl_ms"}
     keys_left = len(data) - 6
-    value: Any
     key = ""
     try:
-        if data[key := "resultType"] != "task":
+        if data[(key := "resultType")] != "task":
             refuse(data[key], '"task"')
-        model.result_type = "task"
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = None
-        value = data[key := "status"]
-        model.status = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "status")]
+        fields["status"] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
             else refuse(value, '"working", "input_required", "completed", "failed" or "cancelled"')
         )
-        model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -642,11 +632,11 @@ def decode_tasks_create_task_result(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -659,52 +649,47 @@ def decode_tasks_create_task_result(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.CreateTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.CreateTaskResult
+    model = tasks__CreateTaskResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_create_task_result_frame(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.CreateTaskResult()
+def decode_tasks_create_task_result_frame(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__CreateTaskResult_class.defaults.copy()
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl_ms"}
     keys_left = len(data) - 5
-    value: Any
     key = ""
     try:
-        model.result_type = "task"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "task" else refuse(value, '"task"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "task" else refuse(value, '"task"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             require_unless_filling(notes)
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = None
-        value = data[key := "status"]
-        model.status = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "status")]
+        fields["status"] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
             else refuse(value, '"working", "input_required", "completed", "failed" or "cancelled"')
         )
-        model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -719,11 +704,11 @@ def decode_tasks_create_task_result_frame(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -736,41 +721,38 @@ def decode_tasks_create_task_result_frame(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.CreateTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.CreateTaskResult
+    model = tasks__CreateTaskResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_failed_task(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.FailedTask()
+def decode_tasks_failed_task(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__FailedTask_class.defaults.copy()
     given = {"status", "created_at", "error", "last_updated_at", "task_id", "ttl_ms"}
     keys_left = len(data) - 6
-    value: Any
     key = ""
     try:
-        if data[key := "status"] != "failed":
+        if data[(key := "status")] != "failed":
             refuse(data[key], '"failed"')
-        model.status = "failed"
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "error"]
-        model.error = PROTOCOL.revisions["2026-07-28"].decoders.named["Error"](value, notes)
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "error")]
+        fields["error"] = PROTOCOL.revisions["2026-07-28"].decoders.named["Error"](value, notes)
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -785,7 +767,7 @@ def decode_tasks_failed_task(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -798,43 +780,39 @@ def decode_tasks_failed_task(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.FailedTask", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.FailedTask
+    model = tasks__FailedTask_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_failed_task_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.FailedTaskParams()
+def decode_tasks_failed_task_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__FailedTaskParams_class.defaults.copy()
     given = {"status", "created_at", "error", "last_updated_at", "task_id", "ttl_ms"}
     keys_left = len(data) - 6
     first_note = len(notes)
-    value: Any
     key = ""
     try:
-        if data[key := "status"] != "failed":
+        if data[(key := "status")] != "failed":
             refuse(data[key], '"failed"')
-        model.status = "failed"
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "error"]
-        model.error = PROTOCOL.revisions["2026-07-28"].decoders.named["Error"](value, notes)
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "error")]
+        fields["error"] = PROTOCOL.revisions["2026-07-28"].decoders.named["Error"](value, notes)
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -849,11 +827,11 @@ def decode_tasks_failed_task_params(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_notification_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_notification_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -866,51 +844,46 @@ def decode_tasks_failed_task_params(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.FailedTaskParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.FailedTaskParams
+    model = tasks__FailedTaskParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     check_decoded(check_tasks_cancelled_task_params_constraints, data, notes, first_note)
     return model
 
 
-def decode_tasks_failed_task_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.FailedTaskResult()
+def decode_tasks_failed_task_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__FailedTaskResult_class.defaults.copy()
     given = {"status", "created_at", "error", "last_updated_at", "task_id", "ttl_ms"}
     keys_left = len(data) - 6
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        if data[key := "status"] != "failed":
+        if data[(key := "status")] != "failed":
             refuse(data[key], '"failed"')
-        model.status = "failed"
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "error"]
-        model.error = PROTOCOL.revisions["2026-07-28"].decoders.named["Error"](value, notes)
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "error")]
+        fields["error"] = PROTOCOL.revisions["2026-07-28"].decoders.named["Error"](value, notes)
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -925,11 +898,11 @@ def decode_tasks_failed_task_result(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -942,103 +915,95 @@ def decode_tasks_failed_task_result(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.FailedTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.FailedTaskResult
+    model = tasks__FailedTaskResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_get_task_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.GetTaskRequest()
+def decode_tasks_get_task_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__GetTaskRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "tasks/get":
+        if data[(key := "method")] != "tasks/get":
             refuse(data[key], '"tasks/get"')
-        model.method = "tasks/get"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_tasks_get_task_request_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_tasks_get_task_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.GetTaskRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.GetTaskRequest
+    model = tasks__GetTaskRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_get_task_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.GetTaskRequestParams()
+def decode_tasks_get_task_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__GetTaskRequestParams_class.defaults.copy()
     given = {"task_id"}
     keys_left = len(data) - 1
-    value: Any
     key = ""
     try:
-        model.meta = None
         if "_meta" in data:
-            value = data[key := "_meta"]
-            model.meta = check_finite(check_request_meta_object(value, notes), notes)
+            value = data[(key := "_meta")]
+            fields["meta"] = check_finite(check_request_meta_object(value, notes), notes)
             given.add("meta")
             keys_left -= 1
         elif (key := "_meta") not in data:
             require_unless_filling(notes)
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.GetTaskRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.GetTaskRequestParams
+    model = tasks__GetTaskRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_input_required_task(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.InputRequiredTask()
+def decode_tasks_input_required_task(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__InputRequiredTask_class.defaults.copy()
     given = {"status", "created_at", "input_requests", "last_updated_at", "task_id", "ttl_ms"}
     keys_left = len(data) - 6
-    value: Any
     key = ""
     try:
-        if data[key := "status"] != "input_required":
+        if data[(key := "status")] != "input_required":
             refuse(data[key], '"input_required"')
-        model.status = "input_required"
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "inputRequests"]
-        model.input_requests = PROTOCOL.revisions["2026-07-28"].decoders.named["InputRequests"](value, notes)
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "inputRequests")]
+        fields["input_requests"] = PROTOCOL.revisions["2026-07-28"].decoders.named["InputRequests"](value, notes)
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -1053,7 +1018,7 @@ def decode_tasks_input_required_task(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -1066,43 +1031,39 @@ def decode_tasks_input_required_task(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.InputRequiredTask", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.InputRequiredTask
+    model = tasks__InputRequiredTask_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_input_required_task_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.InputRequiredTaskParams()
+def decode_tasks_input_required_task_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__InputRequiredTaskParams_class.defaults.copy()
     given = {"status", "created_at", "input_requests", "last_updated_at", "task_id", "ttl_ms"}
     keys_left = len(data) - 6
     first_note = len(notes)
-    value: Any
     key = ""
     try:
-        if data[key := "status"] != "input_required":
+        if data[(key := "status")] != "input_required":
             refuse(data[key], '"input_required"')
-        model.status = "input_required"
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "inputRequests"]
-        model.input_requests = PROTOCOL.revisions["2026-07-28"].decoders.named["InputRequests"](value, notes)
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "inputRequests")]
+        fields["input_requests"] = PROTOCOL.revisions["2026-07-28"].decoders.named["InputRequests"](value, notes)
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -1117,11 +1078,11 @@ def decode_tasks_input_required_task_params(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_notification_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_notification_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -1134,51 +1095,46 @@ def decode_tasks_input_required_task_params(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.InputRequiredTaskParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.InputRequiredTaskParams
+    model = tasks__InputRequiredTaskParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     check_decoded(check_tasks_cancelled_task_params_constraints, data, notes, first_note)
     return model
 
 
-def decode_tasks_input_required_task_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.InputRequiredTaskResult()
+def decode_tasks_input_required_task_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__InputRequiredTaskResult_class.defaults.copy()
     given = {"status", "created_at", "input_requests", "last_updated_at", "task_id", "ttl_ms"}
     keys_left = len(data) - 6
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        if data[key := "status"] != "input_required":
+        if data[(key := "status")] != "input_required":
             refuse(data[key], '"input_required"')
-        model.status = "input_required"
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "inputRequests"]
-        model.input_requests = PROTOCOL.revisions["2026-07-28"].decoders.named["InputRequests"](value, notes)
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "inputRequests")]
+        fields["input_requests"] = PROTOCOL.revisions["2026-07-28"].decoders.named["InputRequests"](value, notes)
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -1193,11 +1149,11 @@ def decode_tasks_input_required_task_result(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -1210,43 +1166,40 @@ def decode_tasks_input_required_task_result(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.InputRequiredTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.InputRequiredTaskResult
+    model = tasks__InputRequiredTaskResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_task(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.Task()
+def decode_tasks_task(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__Task_class.defaults.copy()
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl_ms"}
     keys_left = len(data) - 5
-    value: Any
     key = ""
     try:
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = None
-        value = data[key := "status"]
-        model.status = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "status")]
+        fields["status"] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
             else refuse(value, '"working", "input_required", "completed", "failed" or "cancelled"')
         )
-        model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -1261,7 +1214,7 @@ def decode_tasks_task(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -1274,211 +1227,193 @@ def decode_tasks_task(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.Task", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.Task
+    model = tasks__Task_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_task_status_notification(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.TaskStatusNotification()
+def decode_tasks_task_status_notification(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__TaskStatusNotification_class.defaults.copy()
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "notifications/tasks":
+        if data[(key := "method")] != "notifications/tasks":
             refuse(data[key], '"notifications/tasks"')
-        model.method = "notifications/tasks"
-        value = data[key := "params"]
-        model.params = decode_task_status_notification_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_task_status_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.TaskStatusNotification", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.TaskStatusNotification
+    model = tasks__TaskStatusNotification_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_task_subscription_acknowledged_notifications(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.TaskSubscriptionAcknowledgedNotifications()
+def decode_tasks_task_subscription_acknowledged_notifications(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__TaskSubscriptionAcknowledgedNotifications_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.task_ids = None
         if keys_left:
             if (value := data.get(key := "taskIds")) is not None:
-                model.task_ids = check_list_of_string(value, notes)
+                fields["task_ids"] = check_list_of_string(value, notes)
                 given.add("task_ids")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.TaskSubscriptionAcknowledgedNotifications", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.TaskSubscriptionAcknowledgedNotifications
+    model = tasks__TaskSubscriptionAcknowledgedNotifications_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_task_subscription_notifications(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.TaskSubscriptionNotifications()
+def decode_tasks_task_subscription_notifications(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__TaskSubscriptionNotifications_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.task_ids = None
         if keys_left:
             if (value := data.get(key := "taskIds")) is not None:
-                model.task_ids = check_list_of_string(value, notes)
+                fields["task_ids"] = check_list_of_string(value, notes)
                 given.add("task_ids")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.TaskSubscriptionNotifications", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.TaskSubscriptionNotifications
+    model = tasks__TaskSubscriptionNotifications_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_update_task_request(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.UpdateTaskRequest()
+def decode_tasks_update_task_request(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__UpdateTaskRequest_class.defaults.copy()
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
-    value: Any
     key = ""
     try:
-        if data[key := "jsonrpc"] != "2.0":
+        if data[(key := "jsonrpc")] != "2.0":
             refuse(data[key], '"2.0"')
-        model.jsonrpc = "2.0"
-        if data[key := "method"] != "tasks/update":
+        if data[(key := "method")] != "tasks/update":
             refuse(data[key], '"tasks/update"')
-        model.method = "tasks/update"
-        value = data[key := "id"]
-        model.id = (
+        value = data[(key := "id")]
+        fields["id"] = (
             value
             if type(value) is str
             or type(value) is int
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_tasks_update_task_request_params(value, notes)
+        value = data[(key := "params")]
+        fields["params"] = decode_tasks_update_task_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.UpdateTaskRequest", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.UpdateTaskRequest
+    model = tasks__UpdateTaskRequest_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_update_task_request_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.UpdateTaskRequestParams()
+def decode_tasks_update_task_request_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__UpdateTaskRequestParams_class.defaults.copy()
     given = {"input_responses", "task_id"}
     keys_left = len(data) - 2
-    value: Any
     key = ""
     try:
-        model.meta = None
         if "_meta" in data:
-            value = data[key := "_meta"]
-            model.meta = check_finite(check_request_meta_object(value, notes), notes)
+            value = data[(key := "_meta")]
+            fields["meta"] = check_finite(check_request_meta_object(value, notes), notes)
             given.add("meta")
             keys_left -= 1
         elif (key := "_meta") not in data:
             require_unless_filling(notes)
-        value = data[key := "inputResponses"]
-        model.input_responses = read_with_repair(
+        value = data[(key := "inputResponses")]
+        fields["input_responses"] = read_with_repair(
             decode_field_input_responses, repairs.drop_unknown_answers, value, notes
         )
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.UpdateTaskRequestParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.UpdateTaskRequestParams
+    model = tasks__UpdateTaskRequestParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_update_task_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.UpdateTaskResult()
+def decode_tasks_update_task_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__UpdateTaskResult_class.defaults.copy()
     given: set[str] = set()
     keys_left = len(data)
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.UpdateTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.UpdateTaskResult
+    model = tasks__UpdateTaskResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_working_task(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.WorkingTask()
+def decode_tasks_working_task(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__WorkingTask_class.defaults.copy()
     given = {"status", "created_at", "last_updated_at", "task_id", "ttl_ms"}
     keys_left = len(data) - 5
-    value: Any
     key = ""
     try:
-        if data[key := "status"] != "working":
+        if data[(key := "status")] != "working":
             refuse(data[key], '"working"')
-        model.status = "working"
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -1493,7 +1428,7 @@ def decode_tasks_working_task(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -1506,41 +1441,37 @@ def decode_tasks_working_task(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.WorkingTask", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.WorkingTask
+    model = tasks__WorkingTask_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model
 
 
-def decode_tasks_working_task_params(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.WorkingTaskParams()
+def decode_tasks_working_task_params(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__WorkingTaskParams_class.defaults.copy()
     given = {"status", "created_at", "last_updated_at", "task_id", "ttl_ms"}
     keys_left = len(data) - 5
     first_note = len(notes)
-    value: Any
     key = ""
     try:
-        if data[key := "status"] != "working":
+        if data[(key := "status")] != "working":
             refuse(data[key], '"working"')
-        model.status = "working"
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -1555,11 +1486,11 @@ def decode_tasks_working_task_params(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_notification_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(check_notification_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -1572,49 +1503,44 @@ def decode_tasks_working_task_params(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.WorkingTaskParams", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.WorkingTaskParams
+    model = tasks__WorkingTaskParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     check_decoded(check_tasks_cancelled_task_params_constraints, data, notes, first_note)
     return model
 
 
-def decode_tasks_working_task_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.tasks.WorkingTaskResult()
+def decode_tasks_working_task_result(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    data: dict[str, Any] = value
+    fields = tasks__WorkingTaskResult_class.defaults.copy()
     given = {"status", "created_at", "last_updated_at", "task_id", "ttl_ms"}
     keys_left = len(data) - 5
-    value: Any
     key = ""
     try:
-        model.result_type = "complete"
         if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            value = data[(key := "resultType")]
+            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
             keys_left -= 1
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
-        if data[key := "status"] != "working":
+        if data[(key := "status")] != "working":
             refuse(data[key], '"working"')
-        model.status = "working"
-        model.meta = None
-        value = data[key := "createdAt"]
-        model.created_at = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "lastUpdatedAt"]
-        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
-        model.poll_interval_ms = model.status_message = None
-        value = data[key := "taskId"]
-        model.task_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "ttlMs"]
-        model.ttl_ms = (
+        value = data[(key := "createdAt")]
+        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "lastUpdatedAt")]
+        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "taskId")]
+        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        value = data[(key := "ttlMs")]
+        fields["ttl_ms"] = (
             value
             if (
                 (
@@ -1629,11 +1555,11 @@ def decode_tasks_working_task_result(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
+                fields["meta"] = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollIntervalMs")) is not None:
-                model.poll_interval_ms = (
+                fields["poll_interval_ms"] = (
                     value
                     if (
                         type(value) is int
@@ -1646,13 +1572,12 @@ def decode_tasks_working_task_result(data: Any, notes: Notes) -> Any:
                 given.add("poll_interval_ms")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "statusMessage")) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
+                fields["status_message"] = value if type(value) is str else refuse(value, "a string")
                 given.add("status_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.WorkingTaskResult", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.tasks.WorkingTaskResult
+    model = tasks__WorkingTaskResult_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
     return model

@@ -14,10 +14,11 @@ from __future__ import annotations
 from typing import Any
 
 from ..._runtime.faults import Fault, in_field, raise_missing_key, refuse
+from ..._runtime.limits import SHORT_TEXT
 from ..._runtime.models.subclasses import as_generated
 from ..._runtime.notes import Notes
 from ..._runtime.protocol import Steps
-from ..._runtime.steps.budget import SHORT_TEXT, check_json_value, count_size
+from ..._runtime.steps.budget import check_json_value, count_size
 from ..._runtime.steps.encoding import LARGE_INTEGER, write_other_keys
 from ._checks import (
     check_cacheable_result_result_type,
@@ -45,7 +46,36 @@ from ._checks import (
     check_tasks_update_task_request_method,
     check_tasks_working_task_status,
 )
-from ._protocol import PROTOCOL
+from ._protocol import CLASSES, PROTOCOL
+
+tasks__CancelTaskRequestParams_class = CLASSES["tasks.CancelTaskRequestParams"]
+tasks__CancelTaskRequest_class = CLASSES["tasks.CancelTaskRequest"]
+tasks__CancelTaskResult_class = CLASSES["tasks.CancelTaskResult"]
+tasks__CancelledTaskParams_class = CLASSES["tasks.CancelledTaskParams"]
+tasks__CancelledTaskResult_class = CLASSES["tasks.CancelledTaskResult"]
+tasks__CancelledTask_class = CLASSES["tasks.CancelledTask"]
+tasks__CompletedTaskParams_class = CLASSES["tasks.CompletedTaskParams"]
+tasks__CompletedTaskResult_class = CLASSES["tasks.CompletedTaskResult"]
+tasks__CompletedTask_class = CLASSES["tasks.CompletedTask"]
+tasks__CreateTaskResult_class = CLASSES["tasks.CreateTaskResult"]
+tasks__FailedTaskParams_class = CLASSES["tasks.FailedTaskParams"]
+tasks__FailedTaskResult_class = CLASSES["tasks.FailedTaskResult"]
+tasks__FailedTask_class = CLASSES["tasks.FailedTask"]
+tasks__GetTaskRequestParams_class = CLASSES["tasks.GetTaskRequestParams"]
+tasks__GetTaskRequest_class = CLASSES["tasks.GetTaskRequest"]
+tasks__InputRequiredTaskParams_class = CLASSES["tasks.InputRequiredTaskParams"]
+tasks__InputRequiredTaskResult_class = CLASSES["tasks.InputRequiredTaskResult"]
+tasks__InputRequiredTask_class = CLASSES["tasks.InputRequiredTask"]
+tasks__TaskStatusNotification_class = CLASSES["tasks.TaskStatusNotification"]
+tasks__TaskSubscriptionAcknowledgedNotifications_class = CLASSES["tasks.TaskSubscriptionAcknowledgedNotifications"]
+tasks__TaskSubscriptionNotifications_class = CLASSES["tasks.TaskSubscriptionNotifications"]
+tasks__Task_class = CLASSES["tasks.Task"]
+tasks__UpdateTaskRequestParams_class = CLASSES["tasks.UpdateTaskRequestParams"]
+tasks__UpdateTaskRequest_class = CLASSES["tasks.UpdateTaskRequest"]
+tasks__UpdateTaskResult_class = CLASSES["tasks.UpdateTaskResult"]
+tasks__WorkingTaskParams_class = CLASSES["tasks.WorkingTaskParams"]
+tasks__WorkingTaskResult_class = CLASSES["tasks.WorkingTaskResult"]
+tasks__WorkingTask_class = CLASSES["tasks.WorkingTask"]
 
 
 def encode_detailed_task(value: Any, notes: Notes) -> Any:
@@ -84,6 +114,59 @@ def encode_get_task_result(value: Any, notes: Notes) -> Any:
     )
 
 
+def encode_plain_cacheable_result_result_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "complete"
+        else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_call_tool_request_jsonrpc(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "2.0"
+        else check_call_tool_request_jsonrpc(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_input_required_result_result_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "input_required"
+        else check_input_required_result_result_type(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_list_of_string(value: Any, notes: Notes) -> Any:
+    return check_list_of_string(check_json_value(value, notes), notes)
+
+
+def encode_plain_notification_meta_object(value: Any, notes: Notes) -> Any:
+    return check_notification_meta_object(check_json_value(value, notes), notes)
+
+
+def encode_plain_request_id(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+        or (type(value) is int and abs(value) < LARGE_INTEGER)
+        else check_request_id(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_result_meta_object(value: Any, notes: Notes) -> Any:
+    return check_result_meta_object(check_json_value(value, notes), notes)
+
+
+def encode_plain_string(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+        else check_string(check_json_value(value, notes), notes)
+    )
+
+
 def encode_plain_task_status(value: Any, notes: Notes) -> Any:
     return (
         value
@@ -92,8 +175,109 @@ def encode_plain_task_status(value: Any, notes: Notes) -> Any:
     )
 
 
+def encode_plain_tasks_cancel_task_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "tasks/cancel"
+        else check_tasks_cancel_task_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_tasks_cancelled_task_poll_interval_ms(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is int
+        and value >= -9007199254740991
+        and value <= 9007199254740991
+        and abs(value) < LARGE_INTEGER
+        else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_tasks_cancelled_task_status(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "cancelled"
+        else check_tasks_cancelled_task_status(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_tasks_cancelled_task_ttl_ms(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if (
+            type(value) is int
+            and value >= -9007199254740991
+            and value <= 9007199254740991
+            and abs(value) < LARGE_INTEGER
+        )
+        or value is None
+        else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_tasks_completed_task_result(value: Any, notes: Notes) -> Any:
+    return check_tasks_completed_task_result(check_json_value(value, notes), notes)
+
+
+def encode_plain_tasks_completed_task_status(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "completed"
+        else check_tasks_completed_task_status(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_tasks_create_task_result_result_type(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "task"
+        else check_tasks_create_task_result_result_type(check_json_value(value, notes), notes)
+    )
+
+
 def encode_plain_tasks_extension_capability(value: Any, notes: Notes) -> Any:
     return check_tasks_extension_capability(check_json_value(value, notes), notes)
+
+
+def encode_plain_tasks_failed_task_status(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "failed"
+        else check_tasks_failed_task_status(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_tasks_get_task_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "tasks/get"
+        else check_tasks_get_task_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_tasks_task_status_notification_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "notifications/tasks"
+        else check_tasks_task_status_notification_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_tasks_update_task_request_method(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "tasks/update"
+        else check_tasks_update_task_request_method(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_tasks_working_task_status(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "working"
+        else check_tasks_working_task_status(check_json_value(value, notes), notes)
+    )
 
 
 def encode_task_status_notification_params(value: Any, notes: Notes) -> Any:
@@ -115,8 +299,8 @@ def encode_task_status_notification_params(value: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_cancel_task_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.CancelTaskRequest":
-        model = as_generated(model, "tasks.CancelTaskRequest", notes)
+    if type(model) is not tasks__CancelTaskRequest_class.loaded:
+        model = as_generated(model, tasks__CancelTaskRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -124,18 +308,13 @@ def encode_tasks_cancel_task_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_request_id(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_request_id(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "2.0"
-                else check_call_tool_request_jsonrpc(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "2.0" else encode_plain_call_tool_request_jsonrpc(value, notes))
             if value is not None
             else "2.0"
         )
@@ -145,7 +324,7 @@ def encode_tasks_cancel_task_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "tasks/cancel"
-                else check_tasks_cancel_task_request_method(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancel_task_request_method(value, notes)
             )
             if value is not None
             else "tasks/cancel"
@@ -161,8 +340,8 @@ def encode_tasks_cancel_task_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_cancel_task_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.CancelTaskRequestParams":
-        model = as_generated(model, "tasks.CancelTaskRequestParams", notes)
+    if type(model) is not tasks__CancelTaskRequestParams_class.loaded:
+        model = as_generated(model, tasks__CancelTaskRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
@@ -181,11 +360,7 @@ def encode_tasks_cancel_task_request_params(model: Any, notes: Notes) -> Any:
         )
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.CancelTaskRequestParams", key) from None
     if model.model_extra:
@@ -194,22 +369,22 @@ def encode_tasks_cancel_task_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_cancel_task_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.CancelTaskResult":
-        model = as_generated(model, "tasks.CancelTaskResult", notes)
+    if type(model) is not tasks__CancelTaskResult_class.loaded:
+        model = as_generated(model, tasks__CancelTaskResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -222,25 +397,17 @@ def encode_tasks_cancel_task_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_cancelled_task(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.CancelledTask":
-        model = as_generated(model, "tasks.CancelledTask", notes)
+    if type(model) is not tasks__CancelledTask_class.loaded:
+        model = as_generated(model, tasks__CancelledTask_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "createdAt"
     try:
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -250,7 +417,7 @@ def encode_tasks_cancelled_task(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "status"
         value = fields["status"]
@@ -258,7 +425,7 @@ def encode_tasks_cancelled_task(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "cancelled"
-                else check_tasks_cancelled_task_status(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_status(value, notes)
             )
             if value is not None
             else "cancelled"
@@ -266,18 +433,10 @@ def encode_tasks_cancelled_task(model: Any, notes: Notes) -> Any:
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -290,7 +449,7 @@ def encode_tasks_cancelled_task(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()
@@ -303,29 +462,21 @@ def encode_tasks_cancelled_task(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_cancelled_task_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.CancelledTaskParams":
-        model = as_generated(model, "tasks.CancelledTaskParams", notes)
+    if type(model) is not tasks__CancelledTaskParams_class.loaded:
+        model = as_generated(model, tasks__CancelledTaskParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_notification_meta_object(value, notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -335,7 +486,7 @@ def encode_tasks_cancelled_task_params(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "status"
         value = fields["status"]
@@ -343,7 +494,7 @@ def encode_tasks_cancelled_task_params(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "cancelled"
-                else check_tasks_cancelled_task_status(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_status(value, notes)
             )
             if value is not None
             else "cancelled"
@@ -351,18 +502,10 @@ def encode_tasks_cancelled_task_params(model: Any, notes: Notes) -> Any:
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -375,7 +518,7 @@ def encode_tasks_cancelled_task_params(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()
@@ -388,29 +531,21 @@ def encode_tasks_cancelled_task_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_cancelled_task_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.CancelledTaskResult":
-        model = as_generated(model, "tasks.CancelledTaskResult", notes)
+    if type(model) is not tasks__CancelledTaskResult_class.loaded:
+        model = as_generated(model, tasks__CancelledTaskResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -420,7 +555,7 @@ def encode_tasks_cancelled_task_result(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "resultType"
         value = fields["result_type"]
@@ -428,7 +563,7 @@ def encode_tasks_cancelled_task_result(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -439,7 +574,7 @@ def encode_tasks_cancelled_task_result(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "cancelled"
-                else check_tasks_cancelled_task_status(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_status(value, notes)
             )
             if value is not None
             else "cancelled"
@@ -447,18 +582,10 @@ def encode_tasks_cancelled_task_result(model: Any, notes: Notes) -> Any:
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -471,7 +598,7 @@ def encode_tasks_cancelled_task_result(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()
@@ -484,25 +611,17 @@ def encode_tasks_cancelled_task_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_completed_task(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.CompletedTask":
-        model = as_generated(model, "tasks.CompletedTask", notes)
+    if type(model) is not tasks__CompletedTask_class.loaded:
+        model = as_generated(model, tasks__CompletedTask_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "createdAt"
     try:
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -512,18 +631,18 @@ def encode_tasks_completed_task(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "result"
         value = fields["result"]
-        data[key] = check_tasks_completed_task_result(check_json_value(value, notes), notes)
+        data[key] = encode_plain_tasks_completed_task_result(value, notes)
         key = "status"
         value = fields["status"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "completed"
-                else check_tasks_completed_task_status(check_json_value(value, notes), notes)
+                else encode_plain_tasks_completed_task_status(value, notes)
             )
             if value is not None
             else "completed"
@@ -531,18 +650,10 @@ def encode_tasks_completed_task(model: Any, notes: Notes) -> Any:
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -555,7 +666,7 @@ def encode_tasks_completed_task(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()
@@ -568,29 +679,21 @@ def encode_tasks_completed_task(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_completed_task_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.CompletedTaskParams":
-        model = as_generated(model, "tasks.CompletedTaskParams", notes)
+    if type(model) is not tasks__CompletedTaskParams_class.loaded:
+        model = as_generated(model, tasks__CompletedTaskParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_notification_meta_object(value, notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -600,18 +703,18 @@ def encode_tasks_completed_task_params(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "result"
         value = fields["result"]
-        data[key] = check_tasks_completed_task_result(check_json_value(value, notes), notes)
+        data[key] = encode_plain_tasks_completed_task_result(value, notes)
         key = "status"
         value = fields["status"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "completed"
-                else check_tasks_completed_task_status(check_json_value(value, notes), notes)
+                else encode_plain_tasks_completed_task_status(value, notes)
             )
             if value is not None
             else "completed"
@@ -619,18 +722,10 @@ def encode_tasks_completed_task_params(model: Any, notes: Notes) -> Any:
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -643,7 +738,7 @@ def encode_tasks_completed_task_params(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()
@@ -656,29 +751,21 @@ def encode_tasks_completed_task_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_completed_task_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.CompletedTaskResult":
-        model = as_generated(model, "tasks.CompletedTaskResult", notes)
+    if type(model) is not tasks__CompletedTaskResult_class.loaded:
+        model = as_generated(model, tasks__CompletedTaskResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -688,18 +775,18 @@ def encode_tasks_completed_task_result(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "result"
         value = fields["result"]
-        data[key] = check_tasks_completed_task_result(check_json_value(value, notes), notes)
+        data[key] = encode_plain_tasks_completed_task_result(value, notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -710,7 +797,7 @@ def encode_tasks_completed_task_result(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "completed"
-                else check_tasks_completed_task_status(check_json_value(value, notes), notes)
+                else encode_plain_tasks_completed_task_status(value, notes)
             )
             if value is not None
             else "completed"
@@ -718,18 +805,10 @@ def encode_tasks_completed_task_result(model: Any, notes: Notes) -> Any:
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -742,7 +821,7 @@ def encode_tasks_completed_task_result(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()
@@ -755,29 +834,21 @@ def encode_tasks_completed_task_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_create_task_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.CreateTaskResult":
-        model = as_generated(model, "tasks.CreateTaskResult", notes)
+    if type(model) is not tasks__CreateTaskResult_class.loaded:
+        model = as_generated(model, tasks__CreateTaskResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -787,7 +858,7 @@ def encode_tasks_create_task_result(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "resultType"
         value = fields["result_type"]
@@ -795,7 +866,7 @@ def encode_tasks_create_task_result(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "task"
-                else check_tasks_create_task_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_tasks_create_task_result_result_type(value, notes)
             )
             if value is not None
             else "task"
@@ -805,23 +876,15 @@ def encode_tasks_create_task_result(model: Any, notes: Notes) -> Any:
         data[key] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
-            else check_task_status(check_json_value(value, notes), notes)
+            else encode_plain_task_status(value, notes)
         )
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -834,7 +897,7 @@ def encode_tasks_create_task_result(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()
@@ -847,29 +910,21 @@ def encode_tasks_create_task_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_create_task_result_frame(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.CreateTaskResult":
-        model = as_generated(model, "tasks.CreateTaskResult", notes)
+    if type(model) is not tasks__CreateTaskResult_class.loaded:
+        model = as_generated(model, tasks__CreateTaskResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -879,7 +934,7 @@ def encode_tasks_create_task_result_frame(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "resultType"
         value = fields["result_type"]
@@ -887,7 +942,7 @@ def encode_tasks_create_task_result_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "task"
-                else check_tasks_create_task_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_tasks_create_task_result_result_type(value, notes)
             )
             if value is not None
             else check_tasks_create_task_result_result_type("complete", notes)
@@ -897,23 +952,15 @@ def encode_tasks_create_task_result_frame(model: Any, notes: Notes) -> Any:
         data[key] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
-            else check_task_status(check_json_value(value, notes), notes)
+            else encode_plain_task_status(value, notes)
         )
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -926,7 +973,7 @@ def encode_tasks_create_task_result_frame(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()
@@ -939,28 +986,20 @@ def encode_tasks_create_task_result_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_failed_task(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.FailedTask":
-        model = as_generated(model, "tasks.FailedTask", notes)
+    if type(model) is not tasks__FailedTask_class.loaded:
+        model = as_generated(model, tasks__FailedTask_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "createdAt"
     try:
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "error"
         value = fields["error"]
         data[key] = PROTOCOL.revisions["2026-07-28"].encoders.named["Error"](value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -970,34 +1009,22 @@ def encode_tasks_failed_task(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "status"
         value = fields["status"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "failed"
-                else check_tasks_failed_task_status(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "failed" else encode_plain_tasks_failed_task_status(value, notes))
             if value is not None
             else "failed"
         )
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -1010,7 +1037,7 @@ def encode_tasks_failed_task(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()
@@ -1023,32 +1050,24 @@ def encode_tasks_failed_task(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_failed_task_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.FailedTaskParams":
-        model = as_generated(model, "tasks.FailedTaskParams", notes)
+    if type(model) is not tasks__FailedTaskParams_class.loaded:
+        model = as_generated(model, tasks__FailedTaskParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_notification_meta_object(value, notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "error"
         value = fields["error"]
         data[key] = PROTOCOL.revisions["2026-07-28"].encoders.named["Error"](value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -1058,34 +1077,22 @@ def encode_tasks_failed_task_params(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "status"
         value = fields["status"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "failed"
-                else check_tasks_failed_task_status(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "failed" else encode_plain_tasks_failed_task_status(value, notes))
             if value is not None
             else "failed"
         )
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -1098,7 +1105,7 @@ def encode_tasks_failed_task_params(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()
@@ -1111,32 +1118,24 @@ def encode_tasks_failed_task_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_failed_task_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.FailedTaskResult":
-        model = as_generated(model, "tasks.FailedTaskResult", notes)
+    if type(model) is not tasks__FailedTaskResult_class.loaded:
+        model = as_generated(model, tasks__FailedTaskResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "error"
         value = fields["error"]
         data[key] = PROTOCOL.revisions["2026-07-28"].encoders.named["Error"](value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -1146,7 +1145,7 @@ def encode_tasks_failed_task_result(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "resultType"
         value = fields["result_type"]
@@ -1154,7 +1153,7 @@ def encode_tasks_failed_task_result(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -1162,29 +1161,17 @@ def encode_tasks_failed_task_result(model: Any, notes: Notes) -> Any:
         key = "status"
         value = fields["status"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "failed"
-                else check_tasks_failed_task_status(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "failed" else encode_plain_tasks_failed_task_status(value, notes))
             if value is not None
             else "failed"
         )
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -1197,7 +1184,7 @@ def encode_tasks_failed_task_result(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()
@@ -1210,8 +1197,8 @@ def encode_tasks_failed_task_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_get_task_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.GetTaskRequest":
-        model = as_generated(model, "tasks.GetTaskRequest", notes)
+    if type(model) is not tasks__GetTaskRequest_class.loaded:
+        model = as_generated(model, tasks__GetTaskRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -1219,18 +1206,13 @@ def encode_tasks_get_task_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_request_id(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_request_id(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "2.0"
-                else check_call_tool_request_jsonrpc(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "2.0" else encode_plain_call_tool_request_jsonrpc(value, notes))
             if value is not None
             else "2.0"
         )
@@ -1240,7 +1222,7 @@ def encode_tasks_get_task_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "tasks/get"
-                else check_tasks_get_task_request_method(check_json_value(value, notes), notes)
+                else encode_plain_tasks_get_task_request_method(value, notes)
             )
             if value is not None
             else "tasks/get"
@@ -1256,8 +1238,8 @@ def encode_tasks_get_task_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_get_task_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.GetTaskRequestParams":
-        model = as_generated(model, "tasks.GetTaskRequestParams", notes)
+    if type(model) is not tasks__GetTaskRequestParams_class.loaded:
+        model = as_generated(model, tasks__GetTaskRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
@@ -1276,11 +1258,7 @@ def encode_tasks_get_task_request_params(model: Any, notes: Notes) -> Any:
         )
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.GetTaskRequestParams", key) from None
     if model.model_extra:
@@ -1289,28 +1267,20 @@ def encode_tasks_get_task_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_input_required_task(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.InputRequiredTask":
-        model = as_generated(model, "tasks.InputRequiredTask", notes)
+    if type(model) is not tasks__InputRequiredTask_class.loaded:
+        model = as_generated(model, tasks__InputRequiredTask_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "createdAt"
     try:
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "inputRequests"
         value = fields["input_requests"]
         data[key] = PROTOCOL.revisions["2026-07-28"].encoders.named["InputRequests"](value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -1320,7 +1290,7 @@ def encode_tasks_input_required_task(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "status"
         value = fields["status"]
@@ -1328,7 +1298,7 @@ def encode_tasks_input_required_task(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "input_required"
-                else check_input_required_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_input_required_result_result_type(value, notes)
             )
             if value is not None
             else "input_required"
@@ -1336,18 +1306,10 @@ def encode_tasks_input_required_task(model: Any, notes: Notes) -> Any:
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -1360,7 +1322,7 @@ def encode_tasks_input_required_task(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()
@@ -1373,32 +1335,24 @@ def encode_tasks_input_required_task(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_input_required_task_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.InputRequiredTaskParams":
-        model = as_generated(model, "tasks.InputRequiredTaskParams", notes)
+    if type(model) is not tasks__InputRequiredTaskParams_class.loaded:
+        model = as_generated(model, tasks__InputRequiredTaskParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_notification_meta_object(value, notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "inputRequests"
         value = fields["input_requests"]
         data[key] = PROTOCOL.revisions["2026-07-28"].encoders.named["InputRequests"](value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -1408,7 +1362,7 @@ def encode_tasks_input_required_task_params(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "status"
         value = fields["status"]
@@ -1416,7 +1370,7 @@ def encode_tasks_input_required_task_params(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "input_required"
-                else check_input_required_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_input_required_result_result_type(value, notes)
             )
             if value is not None
             else "input_required"
@@ -1424,18 +1378,10 @@ def encode_tasks_input_required_task_params(model: Any, notes: Notes) -> Any:
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -1448,7 +1394,7 @@ def encode_tasks_input_required_task_params(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()
@@ -1461,32 +1407,24 @@ def encode_tasks_input_required_task_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_input_required_task_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.InputRequiredTaskResult":
-        model = as_generated(model, "tasks.InputRequiredTaskResult", notes)
+    if type(model) is not tasks__InputRequiredTaskResult_class.loaded:
+        model = as_generated(model, tasks__InputRequiredTaskResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "inputRequests"
         value = fields["input_requests"]
         data[key] = PROTOCOL.revisions["2026-07-28"].encoders.named["InputRequests"](value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -1496,7 +1434,7 @@ def encode_tasks_input_required_task_result(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "resultType"
         value = fields["result_type"]
@@ -1504,7 +1442,7 @@ def encode_tasks_input_required_task_result(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -1515,7 +1453,7 @@ def encode_tasks_input_required_task_result(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "input_required"
-                else check_input_required_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_input_required_result_result_type(value, notes)
             )
             if value is not None
             else "input_required"
@@ -1523,18 +1461,10 @@ def encode_tasks_input_required_task_result(model: Any, notes: Notes) -> Any:
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -1547,7 +1477,7 @@ def encode_tasks_input_required_task_result(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()
@@ -1560,25 +1490,17 @@ def encode_tasks_input_required_task_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_task(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.Task":
-        model = as_generated(model, "tasks.Task", notes)
+    if type(model) is not tasks__Task_class.loaded:
+        model = as_generated(model, tasks__Task_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "createdAt"
     try:
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -1588,30 +1510,22 @@ def encode_tasks_task(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "status"
         value = fields["status"]
         data[key] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
-            else check_task_status(check_json_value(value, notes), notes)
+            else encode_plain_task_status(value, notes)
         )
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -1624,7 +1538,7 @@ def encode_tasks_task(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()
@@ -1637,19 +1551,15 @@ def encode_tasks_task(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_task_status_notification(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.TaskStatusNotification":
-        model = as_generated(model, "tasks.TaskStatusNotification", notes)
+    if type(model) is not tasks__TaskStatusNotification_class.loaded:
+        model = as_generated(model, tasks__TaskStatusNotification_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "jsonrpc"
     try:
         value = fields["jsonrpc"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "2.0"
-                else check_call_tool_request_jsonrpc(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "2.0" else encode_plain_call_tool_request_jsonrpc(value, notes))
             if value is not None
             else "2.0"
         )
@@ -1659,7 +1569,7 @@ def encode_tasks_task_status_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/tasks"
-                else check_tasks_task_status_notification_method(check_json_value(value, notes), notes)
+                else encode_plain_tasks_task_status_notification_method(value, notes)
             )
             if value is not None
             else "notifications/tasks"
@@ -1675,15 +1585,15 @@ def encode_tasks_task_status_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_task_subscription_acknowledged_notifications(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.TaskSubscriptionAcknowledgedNotifications":
-        model = as_generated(model, "tasks.TaskSubscriptionAcknowledgedNotifications", notes)
+    if type(model) is not tasks__TaskSubscriptionAcknowledgedNotifications_class.loaded:
+        model = as_generated(model, tasks__TaskSubscriptionAcknowledgedNotifications_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "taskIds"
     try:
         value = fields["task_ids"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.TaskSubscriptionAcknowledgedNotifications", key) from None
     if model.model_extra:
@@ -1692,15 +1602,15 @@ def encode_tasks_task_subscription_acknowledged_notifications(model: Any, notes:
 
 
 def encode_tasks_task_subscription_notifications(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.TaskSubscriptionNotifications":
-        model = as_generated(model, "tasks.TaskSubscriptionNotifications", notes)
+    if type(model) is not tasks__TaskSubscriptionNotifications_class.loaded:
+        model = as_generated(model, tasks__TaskSubscriptionNotifications_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "taskIds"
     try:
         value = fields["task_ids"]
         if value is not None:
-            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+            data[key] = encode_plain_list_of_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.TaskSubscriptionNotifications", key) from None
     if model.model_extra:
@@ -1709,8 +1619,8 @@ def encode_tasks_task_subscription_notifications(model: Any, notes: Notes) -> An
 
 
 def encode_tasks_update_task_request(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.UpdateTaskRequest":
-        model = as_generated(model, "tasks.UpdateTaskRequest", notes)
+    if type(model) is not tasks__UpdateTaskRequest_class.loaded:
+        model = as_generated(model, tasks__UpdateTaskRequest_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "id"
@@ -1718,18 +1628,13 @@ def encode_tasks_update_task_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
-            or (type(value) is int and abs(value) < LARGE_INTEGER)
-            else check_request_id(check_json_value(value, notes), notes)
+            if (type(value) is str and len(value) < SHORT_TEXT) or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else encode_plain_request_id(value, notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (
-                value
-                if type(value) is str and value == "2.0"
-                else check_call_tool_request_jsonrpc(check_json_value(value, notes), notes)
-            )
+            (value if type(value) is str and value == "2.0" else encode_plain_call_tool_request_jsonrpc(value, notes))
             if value is not None
             else "2.0"
         )
@@ -1739,7 +1644,7 @@ def encode_tasks_update_task_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "tasks/update"
-                else check_tasks_update_task_request_method(check_json_value(value, notes), notes)
+                else encode_plain_tasks_update_task_request_method(value, notes)
             )
             if value is not None
             else "tasks/update"
@@ -1755,8 +1660,8 @@ def encode_tasks_update_task_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_update_task_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.UpdateTaskRequestParams":
-        model = as_generated(model, "tasks.UpdateTaskRequestParams", notes)
+    if type(model) is not tasks__UpdateTaskRequestParams_class.loaded:
+        model = as_generated(model, tasks__UpdateTaskRequestParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
@@ -1778,11 +1683,7 @@ def encode_tasks_update_task_request_params(model: Any, notes: Notes) -> Any:
         data[key] = PROTOCOL.revisions["2026-07-28"].encoders.named["InputResponses"](value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "tasks.UpdateTaskRequestParams", key) from None
     if model.model_extra:
@@ -1791,22 +1692,22 @@ def encode_tasks_update_task_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_update_task_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.UpdateTaskResult":
-        model = as_generated(model, "tasks.UpdateTaskResult", notes)
+    if type(model) is not tasks__UpdateTaskResult_class.loaded:
+        model = as_generated(model, tasks__UpdateTaskResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -1819,25 +1720,17 @@ def encode_tasks_update_task_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_working_task(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.WorkingTask":
-        model = as_generated(model, "tasks.WorkingTask", notes)
+    if type(model) is not tasks__WorkingTask_class.loaded:
+        model = as_generated(model, tasks__WorkingTask_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "createdAt"
     try:
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -1847,7 +1740,7 @@ def encode_tasks_working_task(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "status"
         value = fields["status"]
@@ -1855,7 +1748,7 @@ def encode_tasks_working_task(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "working"
-                else check_tasks_working_task_status(check_json_value(value, notes), notes)
+                else encode_plain_tasks_working_task_status(value, notes)
             )
             if value is not None
             else "working"
@@ -1863,18 +1756,10 @@ def encode_tasks_working_task(model: Any, notes: Notes) -> Any:
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -1887,7 +1772,7 @@ def encode_tasks_working_task(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()
@@ -1900,29 +1785,21 @@ def encode_tasks_working_task(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_working_task_params(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.WorkingTaskParams":
-        model = as_generated(model, "tasks.WorkingTaskParams", notes)
+    if type(model) is not tasks__WorkingTaskParams_class.loaded:
+        model = as_generated(model, tasks__WorkingTaskParams_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_notification_meta_object(value, notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -1932,7 +1809,7 @@ def encode_tasks_working_task_params(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "status"
         value = fields["status"]
@@ -1940,7 +1817,7 @@ def encode_tasks_working_task_params(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "working"
-                else check_tasks_working_task_status(check_json_value(value, notes), notes)
+                else encode_plain_tasks_working_task_status(value, notes)
             )
             if value is not None
             else "working"
@@ -1948,18 +1825,10 @@ def encode_tasks_working_task_params(model: Any, notes: Notes) -> Any:
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -1972,7 +1841,7 @@ def encode_tasks_working_task_params(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()
@@ -1985,29 +1854,21 @@ def encode_tasks_working_task_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_tasks_working_task_result(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "tasks.WorkingTaskResult":
-        model = as_generated(model, "tasks.WorkingTaskResult", notes)
+    if type(model) is not tasks__WorkingTaskResult_class.loaded:
+        model = as_generated(model, tasks__WorkingTaskResult_class, notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     key = "_meta"
     try:
         value = fields["meta"]
         if value is not None:
-            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+            data[key] = encode_plain_result_meta_object(value, notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "pollIntervalMs"
         value = fields["poll_interval_ms"]
         if value is not None:
@@ -2017,7 +1878,7 @@ def encode_tasks_working_task_result(model: Any, notes: Notes) -> Any:
                 and value >= -9007199254740991
                 and value <= 9007199254740991
                 and abs(value) < LARGE_INTEGER
-                else check_tasks_cancelled_task_poll_interval_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_poll_interval_ms(value, notes)
             )
         key = "resultType"
         value = fields["result_type"]
@@ -2025,7 +1886,7 @@ def encode_tasks_working_task_result(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "complete"
-                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+                else encode_plain_cacheable_result_result_type(value, notes)
             )
             if value is not None
             else "complete"
@@ -2036,7 +1897,7 @@ def encode_tasks_working_task_result(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "working"
-                else check_tasks_working_task_status(check_json_value(value, notes), notes)
+                else encode_plain_tasks_working_task_status(value, notes)
             )
             if value is not None
             else "working"
@@ -2044,18 +1905,10 @@ def encode_tasks_working_task_result(model: Any, notes: Notes) -> Any:
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = (
-                value
-                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-                else check_string(check_json_value(value, notes), notes)
-            )
+            data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = (
-            value
-            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
-            else check_string(check_json_value(value, notes), notes)
-        )
+        data[key] = value if type(value) is str and len(value) < SHORT_TEXT else encode_plain_string(value, notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
@@ -2068,7 +1921,7 @@ def encode_tasks_working_task_result(model: Any, notes: Notes) -> Any:
                     and abs(value) < LARGE_INTEGER
                 )
                 or value is None
-                else check_tasks_cancelled_task_ttl_ms(check_json_value(value, notes), notes)
+                else encode_plain_tasks_cancelled_task_ttl_ms(value, notes)
             )
             if value is not None or "ttl_ms" in model.model_fields_set
             else raise_missing_key()

@@ -7,7 +7,8 @@
 from importlib import import_module
 
 from ... import _protocol
-from ..._runtime.extensions.generated import Generated, Method, with_own_classes
+from ..._runtime.extensions.generated import Generated, Method
+from ..._runtime.models.lazy_class import lazy_classes
 from . import SubscriptionFilter, _types
 from ._layouts import LAYOUTS
 
@@ -113,4 +114,4 @@ EXTENSION = Generated(
     import_rules=lambda: import_module("..._tasks", __package__).rules,
 )
 
-classes, builders = with_own_classes(_protocol.classes, _protocol.builders, "tasks", _types, LAYOUTS)
+CLASSES = _protocol.CLASSES | lazy_classes(_types, LAYOUTS)

@@ -1,0 +1,1 @@
+# This module is compiled only so that it can tell.

@@ -1,0 +1,7 @@
+from ..notes cimport Notes
+
+cdef class Envelope:
+    cdef public object _revision, _tables, _options, _rules
+
+    cpdef decode(self, value, sender, pending, Notes notes)
+    cpdef encode(self, message, sender, pending, Notes notes)

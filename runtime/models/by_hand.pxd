@@ -1,0 +1,1 @@
+cpdef bint has_special_value(values) except -1

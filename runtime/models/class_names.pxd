@@ -1,0 +1,1 @@
+cpdef class_name(value)

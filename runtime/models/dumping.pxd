@@ -1,0 +1,1 @@
+# pydantic calls `dump` for every model that it writes.

@@ -1,0 +1,3 @@
+cdef class Routes:
+    cdef readonly dict requests, notifications, results
+    cdef readonly object around_result

@@ -1,0 +1,1 @@
+from ..envelopes.jsonrpc cimport is_call, role_of

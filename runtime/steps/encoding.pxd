@@ -1,0 +1,3 @@
+from ..notes cimport Notes, foreign_note
+
+cpdef note_null(model, key, Notes notes)

@@ -1,0 +1,3 @@
+from .notes cimport Notes
+from .reader cimport Reader
+from .writer cimport Writer

@@ -1,0 +1,1 @@
+# Every frame of a stateless revision passes through this module.

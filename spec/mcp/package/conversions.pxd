@@ -1,0 +1,1 @@
+from ._runtime.models.class_names cimport class_name
