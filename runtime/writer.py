@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from copy import copy
+from functools import partial
 from typing import Any
 
 from .envelopes.base import Pending
@@ -28,7 +29,7 @@ class Writer:
         self.revision = revision
         self._envelope = revision.protocol.envelope(revision, options)
         self._check_rules = self._envelope.rules_check()
-        self._methods = revision.methods
+        self._methods, self._roles = revision.methods, revision.protocol.tables.ROLES
         self._context = Context(
             revision.name, options.limits, {"substitute": options.substitute}, just_decoded, revision.added_fields
         )
@@ -38,20 +39,21 @@ class Writer:
         if adapter is None:
             return message
         notes.context = self._context
-
-        def adapt_one(message: Any, notes: Notes) -> Any:
-            if class_name(message) in self.revision.protocol.tables.ROLES:
-                if not self._context.just_decoded:
-                    message = copy(message)
-                    vars(message).update({name: copy(each) for name, each in vars(message).items() if class_name(each)})
-                adapter(message, notes)
-            return message
-
         try:
             message = self._envelope.with_plain_payloads(message, notes)
-            return each_item(adapt_one, message, notes) if type(message) is list else adapt_one(message, notes)
+            if type(message) is list:
+                return each_item(partial(self._adapt_one, adapter), message, notes)
+            return self._adapt_one(adapter, message, notes)
         except (Fault, RecursionError) as error:
             raise encoding_error(error, self.revision) from None
+
+    def _adapt_one(self, adapter: Step, message: Any, notes: Notes) -> Any:
+        if class_name(message) in self._roles:
+            if not self._context.just_decoded:
+                message = copy(message)
+                vars(message).update({name: copy(each) for name, each in vars(message).items() if class_name(each)})
+            adapter(message, notes)
+        return message
 
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         """A message, or a list of them, as a frame of plain JSON."""
@@ -73,8 +75,9 @@ class Writer:
         """A message, any model, or a value of the named type, as plain JSON."""
         notes.context, notes.root = self._context, value
         try:
-            step = self.encode_any if name is None else self.revision.named_step(self.revision.encoders, name)
-            return step(with_own_fields(value, notes), notes)
+            if name is None:
+                return self.encode_any(value, notes)
+            return self.revision.named_step(self.revision.encoders, name)(with_own_fields(value, notes), notes)
         except (Fault, RecursionError) as error:
             raise encoding_error(error, self.revision) from None
 
@@ -88,7 +91,7 @@ class Writer:
             return frame
         if name := class_name(value):
             encoders = self.revision.encoders
-            as_result = None if name in self.revision.protocol.tables.ROLES else encoders.by_class.get(name)
+            as_result = None if name in self._roles else encoders.by_class.get(name)
             return (as_result or self.revision.named_step(encoders, name))(value, notes)
         if isinstance(value, (list, dict)):
             enter_recursive(notes)

@@ -5,3 +5,5 @@ cdef class Envelope:
 
     cpdef decode(self, value, sender, pending, Notes notes)
     cpdef encode(self, message, sender, pending, Notes notes)
+    cpdef with_plain_payloads(self, message, Notes notes)
+    cpdef is_frame(self, value)

@@ -15,6 +15,7 @@ cdef class JsonRpc(Envelope):
     @cython.locals(frame=dict, routes=Routes)
     cpdef decode(self, value, sender, pending, Notes notes)
     cpdef encode(self, message, sender, pending, Notes notes)
+    cpdef is_frame(self, value)
 
     @cython.locals(fields=dict)
     cdef _encode_response(self, message, sender, pending, Notes notes)

@@ -26,13 +26,13 @@ def protocol_error(error: Fault | RecursionError, revision: Revision, prefix: Pa
     """`prefix` is the path of the message in its frame."""
     fault = error if isinstance(error, Fault) else Fault(_limit_reached(error))
     text, path = _with_other_revisions(fault, revision) or (fault.text, fault.path)
-    part = next((key for key in path[:2] if isinstance(key, str)), "")
+    parts = [key for key in path[:2] if isinstance(key, str)] or [""]
     place = pointer((*prefix, *path))
     shown = place if len(place) <= _LONGEST_POINTER else f"{place[: _LONGEST_POINTER - 43]}...{place[-40:]}"
     shown = shown if shown.isprintable() else ascii(shown)[1:-1][:_LONGEST_POINTER]
     subject = "this connection" if revision.protocol.tables.SENDERS else "the revision"
     message = f"{shown}{': ' if shown else ''}{text}; {subject} is {revision.name}"
-    explained = ProtocolError(message, fault.code or PAYLOAD_CODES.get(part, INVALID_REQUEST), place)
+    explained = ProtocolError(message, fault.code or PAYLOAD_CODES.get(parts[0], INVALID_REQUEST), place)
     explained.reply_code = explained.code
     return explained
 
@@ -54,12 +54,14 @@ def _with_other_revisions(fault: Fault, revision: Revision) -> tuple[str, Path] 
         return None
     (what, refused), (owner, key) = fault.refused, fault.field
     tables = revision.protocol.tables
-    arms = tables.ARM_REVISIONS.get(f"{owner}.{key}", {})
+    if what == "field":
+        return f"{_foreign_field(owner, key, revision)}, and {fault.text}", fault.path
+    arms, values = tables.ARM_REVISIONS.get(f"{owner}.{key}", {}), tables.ENUM_REVISIONS.get(f"{owner}.{key}", {})
+    if not arms and not values:
+        return None
     name, path = describe(refused), fault.path
     noun = f"in {key}" if key.endswith("s") else key
     revisions: Revisions = ()
-    if what == "field":
-        return f"{_foreign_field(owner, key, revision)}, and {fault.text}", path
     if what == "class":
         name = f"{describe(tables.TAGS[refused])} {noun}" if refused in tables.TAGS else refused
         revisions = arms.get(refused, ())
@@ -67,7 +69,7 @@ def _with_other_revisions(fault: Fault, revision: Revision) -> tuple[str, Path] 
         revisions = next((found for arm, found in arms.items() if tables.TAGS.get(arm, ()) == refused), ())
         name, path = f"{name} {noun}", path[:-1]
     elif isinstance(refused, str):
-        revisions = tables.ENUM_REVISIONS.get(f"{owner}.{key}", {}).get(refused, ())
+        revisions = values.get(refused, ())
     elif isinstance(refused, list):
         name, revisions = f"an array as {describe(key)}", arms.get("array", ())
     if not revisions or revision.name in revisions:

@@ -48,14 +48,16 @@ class Fault(Exception):
 
 def describe(value: Any) -> str:
     """A few printable words for any value, however large."""
-    import json  # Nothing else on the way to a first message needs it.
-
     if isinstance(value, str):
+        import json  # Nothing else on the way to a first message needs it.
+
         return json.dumps(value[:_LONGEST_SHOWN]) + ("..." if len(value) > _LONGEST_SHOWN else "")
-    if isinstance(value, int) and value.bit_length() > 3 * _LONGEST_SHOWN:
-        return "a very large integer"
-    if value is None or isinstance(value, (int, float)):
-        return json.dumps(value)
+    if value is None or isinstance(value, bool):
+        return "null" if value is None else "true" if value else "false"
+    if isinstance(value, int):
+        return "a very large integer" if value.bit_length() > 3 * _LONGEST_SHOWN else int.__repr__(value)
+    if isinstance(value, float):
+        return float.__repr__(value).replace("nan", "NaN").replace("inf", "Infinity")
     if isinstance(value, (dict, list)):
         return "an object" if isinstance(value, dict) else "an array"
     if isinstance(value, type):
@@ -73,7 +75,7 @@ def either(options: Iterable[str]) -> str:
 
 def pointer(path: Iterable[object]) -> str:
     """A path as a JSON Pointer."""
-    return "".join("/" + str(key).replace("~", "~0").replace("/", "~1") for key in path)
+    return "".join(["/" + str(key).replace("~", "~0").replace("/", "~1") for key in path])
 
 
 def refuse(value: Any, expected: str) -> NoReturn:

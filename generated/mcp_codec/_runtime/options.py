@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
-from .faults import describe
 from .limits import DEFAULT_LIMITS, Limits
 
 if TYPE_CHECKING:
@@ -20,7 +19,7 @@ Extensions: TypeAlias = "Iterable[str | Extension]"
 """The names of generated extensions, and the user's own."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Options:
     """`Codec` says what each means."""
 
@@ -43,5 +42,6 @@ def listed(extensions: Iterable[_T]) -> tuple[_T, ...]:
     if type(extensions) is tuple:
         return extensions
     if isinstance(extensions, str) or not isinstance(extensions, Iterable):
-        raise TypeError(f"extensions are given as a list, not as {describe(extensions)}")
+        given = "one string" if isinstance(extensions, str) else repr(extensions)[:40]
+        raise TypeError(f"extensions are given as a list, not as {given}")
     return tuple(extensions)

@@ -57,7 +57,7 @@ class Tables(typing.Protocol):
     def SENDERS(self) -> tuple[str, ...]: ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Steps:
     """One revision's generated decoders, or its encoders."""
 

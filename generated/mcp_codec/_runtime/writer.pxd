@@ -10,6 +10,10 @@ cdef class Writer:
     cdef Envelope _envelope
     cdef Context _context
     cdef object _check_rules, _methods
+    cdef dict _roles
 
+    cpdef adapt(self, message, adapter, Notes notes)
+    cpdef _adapt_one(self, adapter, message, Notes notes)
     cpdef encode(self, message, sender, pending, Notes notes)
+    cpdef encode_any(self, value, Notes notes)
     cpdef to_bytes(self, frame, Notes notes)

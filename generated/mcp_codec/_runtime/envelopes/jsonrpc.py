@@ -164,11 +164,11 @@ class JsonRpc(Envelope):
         return check_each
 
     def is_frame(self, value: Any) -> bool:
-        roles, encoders = self._roles, self._revision.encoders
         if isinstance(value, list):
-            return bool(value) and all(class_name(each) in roles for each in value)
-        if (name := class_name(value)) not in roles:
+            return bool(value) and not [each for each in value if class_name(each) not in self._roles]
+        if (name := class_name(value)) not in self._roles:
             return False
+        encoders = self._revision.encoders
         # A definition may leave out the envelope, and a message may be embedded in another without one.
         has_envelope = name in encoders.by_class or name in self._tables.ENVELOPES.values()
         return vars(value).get("jsonrpc") is not None and (has_envelope or name not in encoders.named)

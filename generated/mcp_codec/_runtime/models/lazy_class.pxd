@@ -6,6 +6,8 @@ cdef extern from "Python.h":
 
     object PyType_GenericAlloc(type cls, Py_ssize_t items)
     int PyObject_GenericSetAttr(object instance, object name, object value) except -1
+    int PyObject_GenericSetDict(object instance, object value, void *context) except -1
+    void *NO_CONTEXT "NULL"
 
 cdef bint COMPILED
 

@@ -14,6 +14,8 @@ from .layout import Layout
 if TYPE_CHECKING:  # These are CPython's own, as `lazy_class.pxd` declares them.
     PyType_GenericAlloc: Any
     PyObject_GenericSetAttr: Any
+    PyObject_GenericSetDict: Any
+    NO_CONTEXT: Any
 
 
 class LazyClass:
@@ -41,14 +43,17 @@ class LazyClass:
         # Both builds go past pydantic's `__setattr__`. Without C, that takes a class which does not have it.
         if COMPILED:
             model = PyType_GenericAlloc(self.loaded, 0)
-            PyObject_GenericSetAttr(model, "__dict__", fields)
+            PyObject_GenericSetDict(model, fields, NO_CONTEXT)
             PyObject_GenericSetAttr(model, "model_fields_set", given)
             PyObject_GenericSetAttr(model, "model_extra", {})
             PyObject_GenericSetAttr(model, "__private__", None)
         else:
-            model = self._blank()
-            model.__dict__, model.model_fields_set = fields, given
-            model.model_extra, model.__private__ = {}, None
+            blank = self._blank
+            model = blank()
+            model.__dict__ = fields
+            model.model_fields_set = given
+            model.model_extra = {}
+            model.__private__ = None
             model.__class__ = self.loaded
         return model
 

@@ -1,0 +1,1 @@
+# Translations to and from a stateless revision pass through this module.
