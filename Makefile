@@ -2,6 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 CONFIG ?= spec/mcp/revgen.toml
+BUILD ?= pure
 
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
@@ -22,8 +23,16 @@ test: $(VENV)/.tests
 conformance: $(VENV)/.tests
 	PYTHONPATH=$(CURDIR)/generated:$(CURDIR)/examples:$(CURDIR)/tests $(BIN)/python -m conformance
 
-bench: $(VENV)/.tests
-	PYTHONPATH=$(CURDIR)/generated $(BIN)/python -m benchmarks $(ARGS)
+# BUILD=compiled times the wheel, which is built first if the package has changed.
+FOLDER_OF_pure := generated
+FOLDER_OF_compiled := build/compiled
+bench: $(VENV)/.tests $(or $(FOLDER_OF_$(BUILD)),$(error BUILD is pure or compiled))
+	PYTHONPATH=$(CURDIR)/$(FOLDER_OF_$(BUILD)) $(BIN)/python -m benchmarks $(ARGS)
+
+build/compiled: $(shell find generated/mcp_codec -name '*.py' -o -name '*.pxd') | $(VENV)/.generator
+	rm -rf $@ $@-wheel
+	$(BIN)/revgen wheel -c $(CONFIG) -o $@-wheel
+	$(BIN)/python -m pip install --quiet --no-deps --target $@ $@-wheel/*.whl
 
 # The two newest revisions, or OLD and NEW. A breaking change is an answer here, unless ARGS has a --fail-on.
 diff: $(VENV)/.generator

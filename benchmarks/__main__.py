@@ -7,6 +7,8 @@ import platform
 from importlib.metadata import version
 from pathlib import Path
 
+from mcp_codec import COMPILED
+
 from .harness import DATA
 from .harness.report import table
 
@@ -21,6 +23,7 @@ def main() -> None:
 
     packages = ", ".join(f"{name} {version(name)}" for name in ("pydantic", "mcp-types"))
     print(f"Python {platform.python_version()}, {packages}; {os.cpu_count()} {platform.machine()} cores.")
+    print(f"Build: {'compiled' if COMPILED else 'pure'}.")
     print("Inputs: the recorded traffic." if DATA else "Inputs: our own frames, as REVGEN_DATA is not set.")
     targets = []
     for name in sections:

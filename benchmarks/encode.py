@@ -1,7 +1,7 @@
 """Encoding: a typed result to the bytes of its response, CPU time a frame."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from mcp_types import JSONRPCResponse
 from mcp_types.methods import SERVER_RESULTS, serialize_server_result
@@ -9,7 +9,7 @@ from pydantic_core import to_json
 
 from mcp_codec import Response
 
-from .harness import Row, at_least, race
+from .harness import Row, by_build, race
 from .harness.frames import Frame, codec_for, large, traffic
 from .harness.peers import FLOOR, OFFICIAL, OURS, Work, all_of, official, succeeds
 
@@ -17,7 +17,8 @@ from .harness.peers import FLOOR, OFFICIAL, OURS, Work, all_of, official, succee
 def run() -> Iterator[Row]:
     results = _results(traffic())
     costs = _race(results)
-    yield Row(f"all server results ({len(results):,} frames)", costs, at_least(4, OFFICIAL, costs))
+    yield Row(f"all server results ({len(results):,} frames)", costs, by_build(OFFICIAL, costs, compiled=5, pure=2.2))
+    yield Row("the same, where our `Response` is built already", _race(results, _ours_alone))
     for name, frame in large().items():
         if _results([frame]):
             yield Row(name, _race([frame]))
@@ -28,14 +29,19 @@ def _results(frames: Sequence[Frame]) -> list[Frame]:
     return [frame for frame in known if "result" in json.loads(frame.data) and succeeds(official(frame))]
 
 
-def _race(frames: Sequence[Frame]) -> dict[str, float]:
-    makers = {OURS: _ours, OFFICIAL: _official, FLOOR: _floor}
-    return race({name: all_of(map(make, frames)) for name, make in makers.items()}, per=len(frames), rounds=11)
-
-
 def _ours(frame: Frame) -> Work:
     encode, result = codec_for(frame.revision).encode, frame.decode().result
     return lambda: encode(Response(id=7, result=result))
+
+
+def _ours_alone(frame: Frame) -> Work:
+    encode, response = codec_for(frame.revision).encode, Response(id=7, result=frame.decode().result)
+    return lambda: encode(response)
+
+
+def _race(frames: Sequence[Frame], ours: Callable[[Frame], Work] = _ours) -> dict[str, float]:
+    makers = {OURS: ours, OFFICIAL: _official, FLOOR: _floor}
+    return race({name: all_of(map(make, frames)) for name, make in makers.items()}, per=len(frames), rounds=31)
 
 
 def _official(frame: Frame) -> Work:

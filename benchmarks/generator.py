@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .harness import DATA, ROOT, Row, Target, at_least, race_commands
-from .harness.peers import stock_command
+from .harness.stock import stock_command
 from .harness.schemas import REVGEN, project, protocol
 
 STOCK = "stock runs"

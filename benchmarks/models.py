@@ -10,7 +10,7 @@ import mcp_types
 from mcp_codec import types
 from tests.support.session import TEXT, tool
 
-from .harness import Row, race
+from .harness import Row, by_build, race
 from .harness.frames import Frame, codec_for, request, response
 from .harness.peers import OFFICIAL, OURS, Work, official, ours, succeeds
 
@@ -36,11 +36,14 @@ def _load_and_dump(count: int) -> Iterator[Row]:
         OURS: lambda: codec.load("ListToolsResult", plain),
         OFFICIAL: lambda: mcp_types.ListToolsResult.model_validate(plain, by_name=False),
     }
-    yield Row(f"`load`, tools: {count:,}", race(loads))
+    costs = race(loads, rounds=15)
+    yield Row(f"`load`, tools: {count:,}", costs, by_build(OFFICIAL, costs, compiled=1))
     mine, theirs = (load() for load in loads.values())
     peer = {OFFICIAL: lambda: theirs.model_dump(by_alias=True, mode="json", exclude_none=True)}
-    yield Row(f"`dump`, tools: {count:,}", race({OURS: lambda: codec.dump(mine), **peer}))
-    yield Row(f"bare `model_dump`, tools: {count:,}", race({OURS: mine.model_dump, **peer}))
+    costs = race({OURS: lambda: codec.dump(mine), **peer}, rounds=15)
+    yield Row(f"`dump`, tools: {count:,}", costs, by_build(OFFICIAL, costs, compiled=1.5))
+    costs = race({OURS: mine.model_dump, **peer})
+    yield Row(f"bare `model_dump`, tools: {count:,}", costs, by_build(OFFICIAL, costs, compiled=0.55, pure=0.55))
 
 
 def _build(module: Any, count: int) -> object:
@@ -54,4 +57,5 @@ def _rejection(name: str, frame: Frame) -> Row:
     }
     if any(accepted() for accepted in contenders.values()):
         raise AssertionError(f"{name} was accepted")
-    return Row(f"reject {name}", race(contenders))
+    costs = race(contenders, rounds=15)
+    return Row(f"reject {name}", costs, by_build(OFFICIAL, costs, compiled=1))

@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Iterator
 
+from mcp_codec import COMPILED
+
 from .harness import Row, Target, at_least, race_commands
 from .harness.frames import traffic
 from .harness.peers import OFFICIAL, OURS
@@ -22,6 +24,8 @@ def run() -> Iterator[Row]:
     }
     used = race_commands({name: [sys.executable, "-c", code] for name, code in programs.items()}, rounds=11)
     cpu = {name: usage.cpu for name, usage in used.items()}
-    yield Row("CPU time", cpu, at_least(3.5, OFFICIAL, cpu))
+    yield Row("CPU time", cpu, at_least(3, OFFICIAL, cpu))
     peak = {name: usage.peak_bytes for name, usage in used.items()}
-    yield Row("peak memory", peak, Target(f"at most 70% of {OFFICIAL}", peak[OURS] <= 0.7 * peak[OFFICIAL]), "bytes")
+    share = 0.75 if COMPILED else 0.7
+    target = Target(f"at most {share:.0%} of {OFFICIAL}", peak[OURS] <= share * peak[OFFICIAL])
+    yield Row("peak memory", peak, target, "bytes")

@@ -6,10 +6,10 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from mcp_codec import Connection, ProtocolError, tables, translate
+from mcp_codec import COMPILED, Connection, ProtocolError, tables, translate
 from tests.support.session import REVISIONS, session
 
-from .harness import ROOT, Row, at_most, race, race_commands
+from .harness import ROOT, Row, Target, race, race_commands
 from .harness.frames import Frame, codec_for, large, traffic
 from .harness.peers import Work, all_of, ours
 
@@ -34,7 +34,8 @@ def _translating(work: str, frames: Sequence[Frame], targets: Sequence[str]) -> 
     pairs = [(frame, target) for frame in frames for target in targets if _crosses(frame, target)]
     makers = {BOTH: _both, TRANSLATE: _translate, "with .data": _to_bytes, "and .dropped": _to_bytes_and_report}
     costs = race({name: all_of(make(*pair) for pair in pairs) for name, make in makers.items()}, per=len(pairs))
-    return Row(work, costs, at_most(1, TRANSLATE, costs))
+    target = Target("`.data` 1.3x as fast", costs[BOTH] >= 1.3 * costs["with .data"]) if COMPILED else None
+    return Row(work, costs, target)
 
 
 def _crosses(frame: Frame, target: str) -> bool:

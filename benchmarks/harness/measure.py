@@ -1,4 +1,4 @@
-"""Side-by-side measurement. Contenders take turns, so a busy machine slows them alike; each keeps its best round."""
+"""Side-by-side measurement. Contenders take turns, so a busy machine slows them alike. A cost is a median of rounds."""
 
 import gc
 import json
@@ -11,6 +11,7 @@ import time
 import tracemalloc
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 SAMPLE_SECONDS = 0.02
@@ -47,7 +48,7 @@ def race(contenders: Mapping[str, Callable[[], object]], *, per: int = 1, rounds
         samples = [{name: _sample(contenders[name], calls[name]) for name in order} for order in orders]
     finally:
         gc.unfreeze()
-    return {name: min(sample[name] for sample in samples) / per for name in contenders}
+    return {name: median(sample[name] for sample in samples) / per for name in contenders}
 
 
 def _sample(work: Callable[[], object], calls: int) -> float:
@@ -78,4 +79,4 @@ def race_commands(
         for name, command in commands.items():
             output = subprocess.check_output([sys.executable, "-Sc", LAUNCHER, *command], cwd=cwd, env=environment)
             samples[name].append(json.loads(output))
-    return {name: Usage(*map(min, zip(*runs, strict=True))) for name, runs in samples.items()}
+    return {name: Usage(*map(median, zip(*runs, strict=True))) for name, runs in samples.items()}

@@ -1,24 +1,18 @@
 """The same work done by us and by each peer."""
 
-import functools
-import importlib
-import subprocess
-import sys
-import tempfile
-from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
-from types import ModuleType
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import mcp_types
 from mcp_types import methods
 from pydantic_core import from_json
 
-from . import DATA
+from . import DATA, race, stock
 from .frames import Frame, codec_for
 
 Work = Callable[[], Any]
-OURS, OFFICIAL, STOCK, FLOOR = "mcp_codec", "mcp-types", "stock models", "JSON alone"
+OURS, OFFICIAL, STOCK, STRUCTS, FLOOR = "mcp_codec", "mcp-types", "stock pydantic", "stock msgspec", "JSON alone"
+_STOCK_FROM_JSON = "model_validate_json"
 OFFICIAL_METHODS = {*methods.MONOLITH_REQUESTS, *methods.MONOLITH_NOTIFICATIONS}
 _KINDS = {
     mcp_types.JSONRPCRequest: "request",
@@ -57,51 +51,6 @@ def _official_decode(data: bytes, revision: str, sender: str, pending: dict[Any,
     return _PARSERS[sender][kind](method, revision, payload) if method in OFFICIAL_METHODS else message
 
 
-def stock_command(schema: Path, output: Path) -> list[str]:
-    options = [
-        "--input-file-type",
-        "jsonschema",
-        "--output-model-type",
-        "pydantic_v2.BaseModel",
-        "--formatters",
-        "black",
-    ]
-    return [
-        sys.executable,
-        "-Wignore",
-        "-m",
-        "datamodel_code_generator",
-        f"--input={schema}",
-        f"--output={output}",
-        *options,
-    ]
-
-
-@functools.cache
-def _stock_models(revision: str) -> ModuleType:
-    assert DATA
-    name = "stock_" + revision.replace("-", "_")
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(
-            stock_command(DATA / "schemas/mcp" / revision / "schema.json", Path(folder, f"{name}.py")), check=True
-        )
-        sys.path.insert(0, folder)
-        try:
-            return importlib.import_module(name)
-        finally:
-            sys.path.remove(folder)
-
-
-def stock(frame: Frame) -> Work:
-    """One validation, by the class that fits the frame. Our decoder names that class, outside the timing."""
-    message, models, data = frame.decode(), _stock_models(frame.revision), frame.data
-    if hasattr(message, "result"):
-        result = getattr(models, type(message.result).__name__, models.Result).model_validate
-        return lambda: result(from_json(data)["result"])
-    whole = (getattr(models, type(message).__name__, None) or models.JSONRPCError).model_validate
-    return lambda: whole(from_json(data))
-
-
 def succeeds(work: Work) -> bool:
     try:
         work()
@@ -120,9 +69,25 @@ def all_of(works: Iterable[Work]) -> Work:
     return run
 
 
-def decoders(frames: Sequence[Frame]) -> tuple[dict[str, Work], int]:
-    """Each contender's pass over those of `frames` that all the peers accept, and how many those are."""
-    makers = {OURS: ours, OFFICIAL: official, **({STOCK: stock} if DATA else {}), FLOOR: floor}
-    rows = [{name: make(frame) for name, make in makers.items()} for frame in frames]
-    rows = [row for row in rows if all(succeeds(row[name]) for name in (OFFICIAL, STOCK) if name in row)]
-    return {name: all_of(row[name] for row in rows) for name in makers}, len(rows)
+def _stock(make: Callable[[Frame], stock.Reading]) -> Callable[[Frame], Work]:
+    def work_for(frame: Frame) -> Work:
+        read, data = make(frame), frame.data
+        return lambda: read(data)
+
+    return work_for
+
+
+def race_decoders(frames: Sequence[Frame], *, with_structs: bool = False, rounds: int = 7) -> tuple[Mapping[str, float], list[Frame]]:
+    """What each contender takes for one of the frames that they all accept, and which frames those are."""
+    makers = {OURS: ours, OFFICIAL: official}
+    if DATA:
+        makers |= {STOCK: _stock(stock.parsed_models), _STOCK_FROM_JSON: _stock(stock.json_models)}
+        makers |= {STRUCTS: _stock(stock.structs)} if with_structs else {}
+    makers[FLOOR] = floor
+    accepted = [frame for frame in frames if all(succeeds(make(frame)) for make in makers.values())]
+    if not accepted:
+        return {}, []
+    costs = race({name: all_of(map(make, accepted)) for name, make in makers.items()}, per=len(accepted), rounds=rounds)
+    if DATA:  # pydantic has two ways to read bytes, and gets the quicker.
+        costs[STOCK] = min(costs[STOCK], costs.pop(_STOCK_FROM_JSON))
+    return costs, accepted

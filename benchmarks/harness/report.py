@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from mcp_codec import COMPILED
+
 UNITS = {"seconds": ((1, "s"), (1e-3, "ms"), (1e-6, "µs")), "bytes": ((1e6, "MB"), (1e3, "kB"), (1, "B"))}
 
 
@@ -19,12 +21,18 @@ class Row:
     work: str
     costs: Mapping[str, float] = field(default_factory=dict)
     target: Target | None = None
-    unit: Literal["seconds", "bytes"] = "seconds"
+    unit: Literal["seconds", "bytes", "frames"] = "seconds"
 
 
 def at_least(factor: float, peer: str, costs: Mapping[str, float]) -> Target:
     """`peer` costs `factor` times what the first column does, or more."""
     return Target(f"{factor:g}x {peer}", costs[peer] >= factor * next(iter(costs.values())))
+
+
+def by_build(peer: str, costs: Mapping[str, float], *, compiled: float, pure: float | None = None) -> Target | None:
+    """`at_least`, with the factor for the build that is being timed, if that has one."""
+    factor = compiled if COMPILED else pure
+    return None if factor is None else at_least(factor, peer, costs)
 
 
 def at_most(factor: float, column: str, costs: Mapping[str, float]) -> Target:
@@ -47,6 +55,8 @@ def _cell(row: Row, column: str) -> str:
     if column not in row.costs:
         return ""
     cost, first = row.costs[column], next(iter(row.costs))
+    if row.unit == "frames":
+        return f"{cost:,}"
     scale, unit = next((pair for pair in UNITS[row.unit] if cost >= pair[0]), UNITS[row.unit][-1])
     ratio = "" if column == first else f" ({_rounded(cost / row.costs[first])}x)"
     return f"{_rounded(cost / scale)} {unit}{ratio}"
