@@ -1,4 +1,4 @@
-"""Real documents of other formats: bytes to models, CPU time. For the compiled build, each package is compiled first."""
+"""Real documents of other formats: bytes to models, CPU time."""
 
 import importlib
 import json
@@ -8,6 +8,7 @@ import tempfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
@@ -18,50 +19,71 @@ from .harness.peers import FLOOR, STOCK
 from .harness.schemas import REVGEN
 from .harness.stock import import_stock
 
-# By family: the revision, the stock class of its root, and some of its samples.
-DOCUMENTS = {
-    "cyclonedx": ("1.6", "CyclonedxBillOfMaterialsStandard", ["valid-bom-1.6.json", "valid-saasbom-1.6.json"]),
-    "dbt": ("v12", "Writablemanifest", ["manifest_1.11.json"]),
-}
+
+class Family(NamedTuple):
+    name: str
+    revision: str
+    stock_output: str
+    stock_root: str
+    samples: list[str]
+
+
+FAMILIES = [
+    Family(
+        "cyclonedx",
+        "1.6",
+        "stock_bom",
+        "CyclonedxBillOfMaterialsStandard",
+        ["valid-bom-1.6.json", "valid-saasbom-1.6.json"],
+    ),
+    Family("dbt", "v12", "stock_manifest.py", "WritableManifest", ["manifest_1.11.json"]),
+]
 
 
 def run() -> Iterator[Row]:
     if DATA is None:
         yield Row("left out: the schemas need REVGEN_DATA")
         return
-    listed = json.loads((DATA / "families/families.json").read_bytes())
-    for family, (revision, root, samples) in DOCUMENTS.items():
-        schema = DATA / "families" / family / listed[family][revision]
-        with tempfile.TemporaryDirectory() as name:
-            yield from _rows(family, revision, schema, root, [schema.parent / "samples" / each for each in samples], Path(name))
+    roots = json.loads((DATA / "families/families.json").read_bytes())
+    for family in FAMILIES:
+        with tempfile.TemporaryDirectory() as folder:
+            yield from _rows(
+                family, DATA / "families" / family.name / roots[family.name][family.revision], Path(folder)
+            )
 
 
-def _rows(family: str, revision: str, schema: Path, root: str, samples: list[Path], folder: Path) -> Iterator[Row]:
-    place = _build(f"{family}_codec", revision, schema, folder)
+def _rows(family: Family, schema: Path, folder: Path) -> Iterator[Row]:
+    name = f"{family.name}_codec"
+    place = _build(name, family.revision, schema, folder)
     sys.path.append(str(place))
-    package = importlib.import_module(f"{family}_codec")
+    package, stock = importlib.import_module(name), import_stock(schema, folder / family.stock_output)
     assert package.COMPILED == COMPILED
-    codec, model = package.Codec(revision), getattr(import_stock(f"{family}_stock", schema, folder), root)
+    codec, model = package.Codec(family.revision), getattr(stock, family.stock_root)
+    samples = [schema.parent / "samples" / each for each in family.samples]
     for sample in samples:
         data = sample.read_bytes()
-        costs = race(
-            {
-                "generated": lambda data=data: codec.decode(data),
-                STOCK: lambda data=data: model.model_validate(from_json(data)),
-                "model_validate_json": lambda data=data: model.model_validate_json(data),
-                FLOOR: lambda data=data: from_json(data),
-            },
-            rounds=15,
-        )
-        costs[STOCK] = min(costs[STOCK], costs.pop("model_validate_json"))
-        yield Row(f"{family}, {sample.name} ({len(data) // 1000:,} kB)", costs, by_build(STOCK, costs, compiled=2, pure=1))
+        costs = _race(codec, model, data)
+        work = f"{family.name}, `{sample.name}` ({len(data) // 1000:,} kB)"
+        yield Row(work, costs, by_build(STOCK, costs, compiled=2, pure=1))
     start = f"import sys; sys.path += {[str(place), str(folder)]}; data = open({str(samples[0])!r}, 'rb').read()\n"
     programs = {
-        "generated": f"import {family}_codec; {family}_codec.Codec({revision!r}).decode(data)",
-        STOCK: f"import {family}_stock; {family}_stock.{root}.model_validate_json(data)",
+        "generated": f"import {name}; {name}.Codec({family.revision!r}).decode(data)",
+        STOCK: f"import {stock.__name__} as stock; stock.{family.stock_root}.model_validate_json(data)",
     }
-    used = race_commands({name: [sys.executable, "-c", start + code] for name, code in programs.items()}, rounds=5)
-    yield Row(f"{family}, import and first document", {name: usage.cpu for name, usage in used.items()})
+    used = race_commands({peer: [sys.executable, "-c", start + code] for peer, code in programs.items()}, rounds=5)
+    yield Row(f"{family.name}, import and first document", {peer: usage.cpu for peer, usage in used.items()})
+
+
+def _race(codec: Any, model: Any, data: bytes) -> dict[str, float]:
+    contenders = {
+        "generated": lambda: codec.decode(data),
+        STOCK: lambda: model.model_validate(from_json(data)),
+        "model_validate_json": lambda: model.model_validate_json(data),
+        FLOOR: lambda: from_json(data),
+    }
+    costs = race(contenders, rounds=15)
+    costs[STOCK] = min(costs[STOCK], costs.pop("model_validate_json"))
+    return costs
 
 
 def _build(package: str, revision: str, schema: Path, folder: Path) -> Path:

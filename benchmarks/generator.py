@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .harness import DATA, ROOT, Row, Target, at_least, race_commands
-from .harness.stock import stock_command
 from .harness.schemas import REVGEN, project, protocol
+from .harness.stock import stock_command
 
 STOCK = "stock runs"
 FAMILIES = {"vega-lite": "Vega-Lite", "dbt": "dbt"}

@@ -34,7 +34,7 @@ class Parsed(NamedTuple):
     def members(self, options: Options) -> list[Parsed]:
         """Those of a batch. Its numbers are read again here, once for all of them."""
         frame, notes = self.frame, Notes(self.repairs)
-        if lost_digits(frame, self.data, options.limits):
+        if lost_digits(self.data, options.limits):
             frame = parse_exactly(self.data, options.limits, notes)
         members = [Parsed(member, None, [], (index,)) for index, member in enumerate(frame)]
         for note, path in zip(notes, note_paths(notes, frame), strict=True):
@@ -67,7 +67,7 @@ class Reader:
             else:
                 frame = parse(data, self.options, notes)
             message = self._envelope.decode(frame, sender, pending, notes)
-            if notes.has_float and lost_digits(frame, data, self.options.limits):
+            if notes.has_float and lost_digits(data, self.options.limits):
                 frame = parse_exactly(data, self.options.limits, notes)
                 message = self._envelope.decode(frame, sender, pending, notes)
             if self._check_rules:

@@ -9,4 +9,16 @@ from .report import Row, Target, at_least, at_most, by_build
 ROOT = Path(__file__).parents[2]
 DATA = Path(os.environ["REVGEN_DATA"]).resolve() if os.environ.get("REVGEN_DATA") else None
 
-__all__ = ["DATA", "ROOT", "Row", "Target", "Usage", "at_least", "at_most", "peak_memory", "race", "race_commands"]
+__all__ = [
+    "DATA",
+    "ROOT",
+    "Row",
+    "Target",
+    "Usage",
+    "at_least",
+    "at_most",
+    "by_build",
+    "peak_memory",
+    "race",
+    "race_commands",
+]

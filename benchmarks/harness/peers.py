@@ -77,7 +77,9 @@ def _stock(make: Callable[[Frame], stock.Reading]) -> Callable[[Frame], Work]:
     return work_for
 
 
-def race_decoders(frames: Sequence[Frame], *, with_structs: bool = False, rounds: int = 7) -> tuple[Mapping[str, float], list[Frame]]:
+def race_decoders(
+    frames: Sequence[Frame], *, with_structs: bool = False, rounds: int = 7
+) -> tuple[Mapping[str, float], list[Frame]]:
     """What each contender takes for one of the frames that they all accept, and which frames those are."""
     makers = {OURS: ours, OFFICIAL: official}
     if DATA:

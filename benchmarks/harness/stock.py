@@ -23,17 +23,26 @@ Reading = Callable[[bytes], Any]
 
 def stock_command(schema: Path, output: Path, kind: str = PYDANTIC) -> list[str]:
     options = ["--input-file-type=jsonschema", f"--output-model-type={kind}", "--formatters=black"]
-    return [sys.executable, "-Wignore", "-m", "datamodel_code_generator", f"--input={schema}", f"--output={output}", *options]
+    return [
+        sys.executable,
+        "-Wignore",
+        "-m",
+        "datamodel_code_generator",
+        f"--input={schema}",
+        f"--output={output}",
+        *options,
+    ]
 
 
-def import_stock(name: str, schema: Path, folder: Path, kind: str = PYDANTIC) -> ModuleType:
-    subprocess.run(stock_command(schema, folder / f"{name}.py", kind), check=True)
-    sys.path.insert(0, str(folder))
+def import_stock(schema: Path, output: Path, kind: str = PYDANTIC) -> ModuleType:
+    """`output` is a module, or a folder for a schema of several files."""
+    subprocess.run(stock_command(schema, output, kind), check=True)
+    sys.path.insert(0, str(output.parent))
     try:
         importlib.invalidate_caches()
-        return importlib.import_module(name)
+        return importlib.import_module(output.stem)
     finally:
-        sys.path.remove(str(folder))
+        sys.path.remove(str(output.parent))
 
 
 @functools.cache
@@ -41,7 +50,7 @@ def _module(revision: str, kind: str) -> ModuleType:
     assert DATA
     name = f"stock_{kind.partition('.')[0]}_{revision.replace('-', '_')}"
     with tempfile.TemporaryDirectory() as folder:
-        return import_stock(name, DATA / "schemas/mcp" / revision / "schema.json", Path(folder), kind)
+        return import_stock(DATA / "schemas/mcp" / revision / "schema.json", Path(folder, f"{name}.py"), kind)
 
 
 def _class_for(frame: Frame, kind: str) -> tuple[Any, bool]:
@@ -49,7 +58,9 @@ def _class_for(frame: Frame, kind: str) -> tuple[Any, bool]:
     message, module = frame.decode(), _module(frame.revision, kind)
     if hasattr(message, "result"):
         return getattr(module, type(message.result).__name__, module.Result), True
-    return getattr(module, type(message).__name__, None) or getattr(module, "JSONRPCError", None) or module.JSONRPCErrorResponse, False
+    return getattr(module, type(message).__name__, None) or getattr(
+        module, "JSONRPCError", None
+    ) or module.JSONRPCErrorResponse, False
 
 
 def parsed_models(frame: Frame) -> Reading:

@@ -3,6 +3,8 @@
 What the parser gave needs only `check_finite`. A caller's value may be anything, and goes through `to_plain_json`.
 """
 
+# ruff: noqa: F821
+
 from __future__ import annotations
 
 from collections.abc import Callable
@@ -114,7 +116,7 @@ def _text_size(text: Any) -> int:
     return len(text) if is_ascii(text) else len(text.encode())
 
 
-def _is_all_numbers(items: list[Any]) -> bool:
+def _is_all_numbers(items: Any) -> bool:
     return type(items[0]) in (int, float) and {*map(type, items)} <= {int, float} and _finite_sum(items) is not None
 
 

@@ -1,4 +1,4 @@
-"""What could crash compiled code or make it leak. Each case runs in its own process, on whichever build is installed."""
+"""What could crash compiled code or make it leak. Each case runs in its own process, on either build."""
 
 from tests.support.fresh import run_fresh
 
@@ -14,9 +14,10 @@ def test_a_value_of_any_type_in_any_attribute_is_written_or_refused():
         class Map(dict): pass
         class Row(list): pass
         class Other(BaseModel): pass
-        WRONG = [None, object(), b"x", 1j, 10**5000, float("nan"), {1}, (1,), {1: 2}, {b"k": 1}, [None], [object()], dict]
+        WRONG = [None, object(), b"x", 1j, 10**5000, float("nan"), {1}, (1,), {1: 2}, {b"k": 1}, [None], [object()]]
         WRONG += [Text("x"), Map(a=1), Row([1]), enum.IntEnum("Level", "LOW").LOW, "\\ud800", {"\\ud800": 1}, Other()]
-        WRONG += [types.Tool, types.Root(uri="file:///"), types.Tool.model_construct(), python_types.MappingProxyType({})]
+        WRONG += [types.Tool, types.Root(uri="file:///"), types.Tool.model_construct(), dict]
+        WRONG += [python_types.MappingProxyType({})]
 
         def models(value):
             if isinstance(value, BaseModel):
@@ -110,7 +111,7 @@ def test_a_million_decodes_leave_memory_flat():
             yield codec, b'{"jsonrpc":"2.0","id":1,"result":{"content":[],"isError":null,"own":0.5}}', {1: "tools/call"}
 
         every = [frame for revision in REVISIONS for frame in frames(revision)]
-        small = [frame for frame in every if len(frame[1]) < 100 and b'"name":5' not in frame[1] and b"null" not in frame[1]]
+        small = [(codec, data, asked) for codec, data, asked in every if len(data) < 100 and b'":5}' not in data]
 
         def blocks_after(rounds, decodes):
             for codec, data, asked in every * rounds:

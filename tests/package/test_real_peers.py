@@ -169,3 +169,13 @@ def test_every_number_keeps_its_value(number):
     message = codec.decode(json.dumps(request("acme/ask", {"a": "HOLE"})).replace('"HOLE"', number))
     assert message.params["a"] == float(number)
     assert json.loads(codec.encode(message), parse_float=Decimal)["params"]["a"] == Decimal(number)
+
+
+@pytest.mark.parametrize("after", ["", " ", "\t", "\r\n", ",1"])
+@pytest.mark.parametrize("number", ["0.10000000000000000001", "-1E-400", "1712345678.1234567"])
+@pytest.mark.parametrize("text", ["\\u2019", "1.2.3.4.5.6.7.8.9, 0e999 ", "00000000000000000000]"])
+def test_a_number_keeps_its_digits_whatever_stands_around_it(text, number, after):
+    codec = Codec("2025-06-18")
+    frame = json.dumps(request("acme/ask", {"a": "HOLE"})).replace('"HOLE"', f'["{text}",{number}{after}]')
+    written = codec.encode(codec.decode(frame))
+    assert json.loads(written, parse_float=Decimal) == json.loads(frame, parse_float=Decimal)

@@ -38,7 +38,7 @@ def outcome(package, work):
 
 
 def outcomes(package, revision, data, strict=False, **context):
-    """Of decoding a frame, of dumping the model, and of encoding and translating it for each revision; and the drops."""
+    """Of decoding a frame, dumping the model, and encoding and translating it for each revision; and the drops."""
     drops, messages = [], []
 
     def decode():

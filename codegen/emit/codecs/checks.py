@@ -19,6 +19,7 @@ from ...model.types import (
     Ref,
     Refined,
     Rule,
+    String,
     Type,
     Unevaluated,
 )
@@ -142,7 +143,7 @@ class Checks:
         skip = literal(tuple(shape.by_key)) if shape.fields else None
         if shape.min_keys or shape.max_keys is not None:
             yield call("check_count", f"len({of})", *map(literal, (shape.min_keys, shape.max_keys, "keys")))
-        if shape.keys != ANYTHING:
+        if self.resolve(shape.keys) not in (ANYTHING, String()):
             yield call("check_keys", self.step(shape.keys), of, "notes")
         for pattern in shape.patterns:
             if pattern.type != ANYTHING:

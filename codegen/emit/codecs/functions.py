@@ -40,11 +40,17 @@ class Functions:
         every_name = {function: names[oldest[group]] for function, group in groups.items()}
         graph = {names[function]: [every_name[each] for each in callees[function]] for function in distinct}
         recursive = {name for group in cycles(graph) for name in group if group[1:] or name in graph[name]}
-        for function, plan in distinct.items():
-            is_level = isinstance(plan, WriteObject) or (isinstance(plan, Container) and plan.wrong_type)
-            if is_level and function.module == "_encoders" and names[function] in recursive:
-                distinct[function] = replace(plan, is_recursive=True)  # type: ignore[call-arg]
+        for function in distinct:
+            if function.module == "_encoders" and names[function] in recursive:
+                distinct[function] = _counting_depth(distinct[function])
         return distinct, every_name
+
+
+def _counting_depth(plan: Plan) -> Plan:
+    """A caller's value may hold itself, so each object or array that an encoder can come back to is counted."""
+    if isinstance(plan, WriteObject) or (isinstance(plan, Container) and plan.wrong_type):
+        return replace(plan, is_recursive=True)
+    return plan
 
 
 def _equal_groups(

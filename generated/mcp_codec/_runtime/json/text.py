@@ -17,7 +17,7 @@ from ..limits import PARSER_DEPTH, Limits, too_deep, too_large
 from ..notes import Notes
 from ..options import Options
 from .counting import check_counts
-from .numbers import has_long_number, nonzero_digits, read_float
+from .numbers import long_numbers, nonzero_digits, read_float
 from .values import to_plain_json
 
 _TEXT_TYPES = (bytes, str, bytearray, memoryview)
@@ -40,11 +40,14 @@ def parse(data: Any, options: Options, notes: Notes) -> Any:
     return frame if limits.max_depth == PARSER_DEPTH else to_plain_json(frame, limits)
 
 
-def lost_digits(frame: Any, data: Any, limits: Limits) -> bool:
+def lost_digits(data: Any, limits: Limits) -> bool:
     """Whether the frame that `parse` gave for `data` may have a float that is not the number in the text."""
-    if not isinstance(data, _TEXT_TYPES) or not has_long_number(text := _as_bytes(data, limits)):
+    if not isinstance(data, _TEXT_TYPES) or (numbers := long_numbers(_as_bytes(data, limits))) == b"[]":
         return False
-    return nonzero_digits(text) != nonzero_digits(_json_encoder()(frame))
+    try:
+        return numbers is None or nonzero_digits(numbers) != nonzero_digits(_json_encoder()(from_json(numbers)))
+    except ValueError:  # One of them was in a string, and is no number.
+        return True
 
 
 def parse_exactly(data: Any, limits: Limits, notes: Notes) -> Any:

@@ -2,6 +2,8 @@
 # fmt: off
 """How decoders and encoders get at the version-free classes, each of which is imported when a frame first needs it."""
 
+# ruff: noqa: F821
+
 from __future__ import annotations
 
 from collections.abc import Mapping

@@ -33,10 +33,19 @@ def check_count(size: int, least: int, most: int | None, what: str) -> None:
 
 
 def check_unique(items: list[Any]) -> None:
+    if len(items) < 2 or len({_strings_of(item) for item in items}) == len(items):
+        return
     seen: dict[Hashable, int] = {}
     for index, item in enumerate(items):
         if (first := seen.setdefault(equality_key(item), index)) != index:
             raise Fault(f"this repeats item {first}").under(index)
+
+
+def _strings_of(item: Any) -> Hashable:
+    """What equal items have in common. It tells most others apart, without a walk through all that they hold."""
+    if type(item) is dict:
+        return frozenset([member for member in item.values() if type(member) is str])
+    return item if type(item) is str else None
 
 
 def check_contains(check: Step, items: list[Any], notes: Notes, least: int, most: int | None) -> None:

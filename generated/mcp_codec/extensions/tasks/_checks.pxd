@@ -8,7 +8,6 @@ from ..._runtime.steps.containers cimport as_is, each_item
 from ..._runtime.steps.tolerances cimport require_unless_filling
 
 cdef object Fault
-cdef object check_keys
 cdef object check_not
 cdef object each_value
 cdef object is_finite_float
@@ -61,9 +60,6 @@ cpdef check_string(value, Notes notes)
 cpdef check_task_status(value, Notes notes)
 
 cpdef check_tasks_cancel_task_request_method(value, Notes notes)
-
-@cython.locals(data=dict)
-cpdef check_tasks_cancelled_task_params_constraints(value, Notes notes)
 
 cpdef check_tasks_cancelled_task_poll_interval_ms(value, Notes notes)
 

@@ -16,7 +16,7 @@ from typing import Any
 from ..._runtime.faults import Fault, in_field, refuse
 from ..._runtime.json.numbers import is_finite_float
 from ..._runtime.notes import Notes, Step
-from ..._runtime.steps.constraints import check_keys, check_not
+from ..._runtime.steps.constraints import check_not
 from ..._runtime.steps.containers import as_is, each_item, each_value
 from ..._runtime.steps.tolerances import require_unless_filling
 
@@ -289,14 +289,6 @@ def check_tasks_cancel_task_request_method(value: Any, notes: Notes) -> Any:
     return refuse(value, '"tasks/cancel"')
 
 
-def check_tasks_cancelled_task_params_constraints(value: Any, notes: Notes) -> Any:
-    if type(value) is not dict:
-        refuse(value, "an object")
-    data: dict[str, Any] = value
-    check_keys(check_string, data, notes)
-    return data
-
-
 def check_tasks_cancelled_task_poll_interval_ms(value: Any, notes: Notes) -> Any:
     if (
         (type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer()))
@@ -326,7 +318,6 @@ def check_tasks_cancelled_task_ttl_ms(value: Any, notes: Notes) -> Any:
 def check_tasks_completed_task_result(value: Any, notes: Notes) -> Any:
     if type(value) is not dict:
         refuse(value, "an object")
-    check_keys(check_string, value, notes)
     return value
 
 
@@ -345,7 +336,6 @@ def check_tasks_create_task_result_result_type(value: Any, notes: Notes) -> Any:
 def check_tasks_extension_capability(value: Any, notes: Notes) -> Any:
     if type(value) is not dict:
         refuse(value, "an object")
-    check_keys(check_string, value, notes)
     each_value(check_tasks_extension_capability_value, value, notes)
     return value
 

@@ -7,7 +7,7 @@ from ..._runtime.models.lazy_class cimport LazyClass
 from ..._runtime.notes cimport Notes
 from ..._runtime.steps.containers cimport as_is
 from ..._runtime.steps.tolerances cimport read_with_repair, require_unless_filling
-from ._checks cimport check_implementation, check_list_of_string, check_notification_meta_object, check_request_meta_object, check_result_meta_object, check_result_meta_object_other_fields, check_task_status, check_tasks_cancelled_task_params_constraints, check_tasks_completed_task_result, check_tasks_extension_capability
+from ._checks cimport check_implementation, check_list_of_string, check_notification_meta_object, check_request_meta_object, check_result_meta_object, check_result_meta_object_other_fields, check_task_status, check_tasks_completed_task_result, check_tasks_extension_capability
 
 cdef object CLASSES
 cdef object Fault

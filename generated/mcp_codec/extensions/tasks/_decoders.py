@@ -30,7 +30,6 @@ from ._checks import (
     check_result_meta_object,
     check_result_meta_object_other_fields,
     check_task_status,
-    check_tasks_cancelled_task_params_constraints,
     check_tasks_completed_task_result,
     check_tasks_extension_capability,
 )
@@ -327,7 +326,7 @@ def decode_tasks_cancelled_task_params(value: Any, notes: Notes) -> Any:
     model = tasks__CancelledTaskParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
-    check_decoded(check_tasks_cancelled_task_params_constraints, data, notes, first_note)
+    check_decoded(check_result_meta_object_other_fields, data, notes, first_note)
     return model
 
 
@@ -519,7 +518,7 @@ def decode_tasks_completed_task_params(value: Any, notes: Notes) -> Any:
     model = tasks__CompletedTaskParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
-    check_decoded(check_tasks_cancelled_task_params_constraints, data, notes, first_note)
+    check_decoded(check_result_meta_object_other_fields, data, notes, first_note)
     return model
 
 
@@ -852,7 +851,7 @@ def decode_tasks_failed_task_params(value: Any, notes: Notes) -> Any:
     model = tasks__FailedTaskParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
-    check_decoded(check_tasks_cancelled_task_params_constraints, data, notes, first_note)
+    check_decoded(check_result_meta_object_other_fields, data, notes, first_note)
     return model
 
 
@@ -1103,7 +1102,7 @@ def decode_tasks_input_required_task_params(value: Any, notes: Notes) -> Any:
     model = tasks__InputRequiredTaskParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
-    check_decoded(check_tasks_cancelled_task_params_constraints, data, notes, first_note)
+    check_decoded(check_result_meta_object_other_fields, data, notes, first_note)
     return model
 
 
@@ -1511,7 +1510,7 @@ def decode_tasks_working_task_params(value: Any, notes: Notes) -> Any:
     model = tasks__WorkingTaskParams_class.build(fields, given)
     if keys_left:
         read_other_keys(model, data, notes)
-    check_decoded(check_tasks_cancelled_task_params_constraints, data, notes, first_note)
+    check_decoded(check_result_meta_object_other_fields, data, notes, first_note)
     return model
 
 

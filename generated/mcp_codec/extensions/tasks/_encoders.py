@@ -29,10 +29,10 @@ from ._checks import (
     check_request_id,
     check_request_meta_object,
     check_result_meta_object,
+    check_result_meta_object_other_fields,
     check_string,
     check_task_status,
     check_tasks_cancel_task_request_method,
-    check_tasks_cancelled_task_params_constraints,
     check_tasks_cancelled_task_poll_interval_ms,
     check_tasks_cancelled_task_status,
     check_tasks_cancelled_task_ttl_ms,
@@ -527,7 +527,7 @@ def encode_tasks_cancelled_task_params(model: Any, notes: Notes) -> Any:
         raise in_field(error, "tasks.CancelledTaskParams", key) from None
     if model.model_extra:
         write_other_keys(model, fields, data, notes)
-    return check_tasks_cancelled_task_params_constraints(data, notes)
+    return check_result_meta_object_other_fields(data, notes)
 
 
 def encode_tasks_cancelled_task_result(model: Any, notes: Notes) -> Any:
@@ -747,7 +747,7 @@ def encode_tasks_completed_task_params(model: Any, notes: Notes) -> Any:
         raise in_field(error, "tasks.CompletedTaskParams", key) from None
     if model.model_extra:
         write_other_keys(model, fields, data, notes)
-    return check_tasks_cancelled_task_params_constraints(data, notes)
+    return check_result_meta_object_other_fields(data, notes)
 
 
 def encode_tasks_completed_task_result(model: Any, notes: Notes) -> Any:
@@ -1114,7 +1114,7 @@ def encode_tasks_failed_task_params(model: Any, notes: Notes) -> Any:
         raise in_field(error, "tasks.FailedTaskParams", key) from None
     if model.model_extra:
         write_other_keys(model, fields, data, notes)
-    return check_tasks_cancelled_task_params_constraints(data, notes)
+    return check_result_meta_object_other_fields(data, notes)
 
 
 def encode_tasks_failed_task_result(model: Any, notes: Notes) -> Any:
@@ -1403,7 +1403,7 @@ def encode_tasks_input_required_task_params(model: Any, notes: Notes) -> Any:
         raise in_field(error, "tasks.InputRequiredTaskParams", key) from None
     if model.model_extra:
         write_other_keys(model, fields, data, notes)
-    return check_tasks_cancelled_task_params_constraints(data, notes)
+    return check_result_meta_object_other_fields(data, notes)
 
 
 def encode_tasks_input_required_task_result(model: Any, notes: Notes) -> Any:
@@ -1850,7 +1850,7 @@ def encode_tasks_working_task_params(model: Any, notes: Notes) -> Any:
         raise in_field(error, "tasks.WorkingTaskParams", key) from None
     if model.model_extra:
         write_other_keys(model, fields, data, notes)
-    return check_tasks_cancelled_task_params_constraints(data, notes)
+    return check_result_meta_object_other_fields(data, notes)
 
 
 def encode_tasks_working_task_result(model: Any, notes: Notes) -> Any:
