@@ -226,6 +226,9 @@ class Tide(BaseModel):
         (list[Tide], [Tide(port="dover")]),
         (Tide, Tide(port="dover")),
         (dict[str, int], {"result": 1}),
+        (float, float("nan")),
+        (list[float], [float("inf"), 6.1]),
+        (dict[str, float], {"metres": float("nan")}),
     ],
     ids=repr,
 )

@@ -12,6 +12,10 @@ from uv import find_uv_bin
 from support.builds import import_as, outcomes
 from support.mutants import Mutants
 from support.packages import revgen, write_project
+from support.random_schemas import RandomSchemas
+
+# These bring the other keywords, so that each construct that the generator writes goes through the compiler.
+RANDOM = RandomSchemas("2020-12", 0).document(100)["$defs"]
 
 
 def record(required=(), **fields):
@@ -46,7 +50,14 @@ def schema(**more):
         word={"type": "string", "minLength": 1, "maxLength": 10**30, "pattern": "^a"},
         mixed={"enum": [1, 1.5, True, None, "a", [1], {"k": 2**70}]},
         rows={"type": "array", "items": ref("Größe"), "uniqueItems": True, "maxItems": 2**64, "default": []},
-    ) | {"$defs": definitions}
+        shape={
+            "properties": {"kind": {"type": "string"}},
+            "if": {"properties": {"kind": {"const": "node"}}},
+            "then": {"properties": {"body": ref("Node")}},
+            "else": {"properties": {"body": ref("Größe")}},
+        },
+        **{name: ref(name) for name in RANDOM},
+    ) | {"$defs": definitions | RANDOM}
 
 
 SCHEMAS = {"1": schema(), "2": schema(label={"type": "string", "default": "x"})}
@@ -85,9 +96,11 @@ def test_both_builds_give_equal_results(project, tmp_path, monkeypatch):
         "word": "ab",
         "mixed": {"k": 2**70},
         "rows": [size, {"大きさ": 2}],
+        "shape": {"kind": "node", "body": {"next": {}}},
     }
-    verdicts = []
-    for value in [document, *Mutants(SCHEMAS.values()).of(document, 400)]:
+    values, verdicts = RandomSchemas("2020-12", 1), []
+    others = [{name: values.value()} for name in RANDOM for _ in range(10)]
+    for value in [document, *Mutants(SCHEMAS.values()).of(document, 400), *others]:
         for revision in SCHEMAS:
             expected = outcomes(pure, revision, json.dumps(value))
             assert outcomes(compiled, revision, json.dumps(value)) == expected, value

@@ -164,7 +164,8 @@ class Checks:
             case ExactlyOne(members):
                 return call("check_one_of", of, "notes", *map(step, members))
             case If(condition, then, otherwise):
-                return run(Conditional(step(then), call("is_valid", step(condition), of, "notes"), step(otherwise)), of)
+                holds = call("is_valid", step(condition), of, "notes")
+                return Conditional(run(step(then), of), holds, run(step(otherwise), of))
             case Unevaluated(kind, type_, covers):
                 container = "dict" if kind == "object" else "list"
                 return call("check_unevaluated", container, step(type_), of, "notes", *map(self._cover, covers))

@@ -100,8 +100,7 @@ class _Middleware:
     def _translate(self, frame: dict[str, Any], method: str, revision: str) -> Any:
         """The frame at the client's revision, or `None` if it must go as it is."""
         try:
-            # These are the bytes that the SDK would write, and they translate faster than the dict does.
-            data = to_json(frame, inf_nan_mode="null")
+            data = _as_sent(frame)
             done = translate(data, _SDK_REVISION, revision, "server", {0: method}, substitute=True, limits=_NO_LIMITS)
         except _UNTRANSLATABLE as error:
             what = f"the result of {method!r}" if "result" in frame else repr(method)
@@ -111,6 +110,11 @@ class _Middleware:
             logger.warning("Sending %s untranslated to a client of %s: %s", what, revision, error)
             return None
         return done.frame
+
+
+def _as_sent(value: object) -> bytes:
+    """The bytes that the SDK would write."""
+    return to_json(value, inf_nan_mode="null")
 
 
 def _revision_of(ctx: ServerRequestContext[Any, Any]) -> str:
@@ -139,14 +143,19 @@ def _plain_result(result: HandlerResult) -> dict[str, Any] | None:
 
 
 def _repeats_its_text(result: Mapping[str, Any]) -> bool:
-    """Whether a tool's structured content is only the SDK's `{"result": value}` around what its text says already.
+    """Whether a tool's text says all that its structured content does, as the SDK writes both.
 
-    Translation would not find that object in the text, and would add it: the client would read each answer twice.
+    Translation would not find the SDK's `{"result": value}` in the text, nor the `null` that stands for a NaN there. It
+    would add them, and the client would read each answer twice.
     """
-    match result:
-        case {"structuredContent": {"result": value, **others}, "content": [*blocks]} if not others:
-            return _blocks_say(blocks, [value]) or _blocks_say(blocks, list(_flatten(value)))
-    return False
+    structured, blocks = result.get("structuredContent"), result.get("content")
+    if not isinstance(structured, dict) or not isinstance(blocks, list):
+        return False
+    if structured.keys() == {"result"}:
+        value = structured["result"]
+        if _blocks_say(blocks, [value]) or _blocks_say(blocks, list(_flatten(value))):
+            return True
+    return _blocks_say(blocks, [structured])
 
 
 def _flatten(value: Any) -> Iterator[Any]:
@@ -164,8 +173,10 @@ def _blocks_say(blocks: list[Any], values: list[Any]) -> bool:
 
 def _block_says(block: Any, value: Any) -> bool:
     text = block.get("text") if isinstance(block, dict) else None
+    if not isinstance(text, str):
+        return False
     try:
-        return isinstance(text, str) and (text == value or from_json(text.encode()) == value)
+        return text == value or (said := from_json(text.encode())) == value or _as_sent(said) == _as_sent(value)
     except ValueError:
         return False
 
