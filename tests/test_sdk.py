@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import math
 
 import anyio
 import fastmcp
@@ -226,9 +227,6 @@ class Tide(BaseModel):
         (list[Tide], [Tide(port="dover")]),
         (Tide, Tide(port="dover")),
         (dict[str, int], {"result": 1}),
-        (float, float("nan")),
-        (list[float], [float("inf"), 6.1]),
-        (dict[str, float], {"metres": float("nan")}),
     ],
     ids=repr,
 )
@@ -240,6 +238,15 @@ def test_an_old_client_reads_a_returned_value_once(kind, returns, value):
     (stock,), (held,) = call(with_tool(tool, kind), "2025-03-26"), call(installed(with_tool(tool, kind)), "2025-03-26")
     del stock["result"]["structuredContent"]
     assert held == stock
+
+
+@pytest.mark.parametrize(
+    ("returns", "value"),
+    [(float, math.nan), (list[float | None], [math.inf, None, 6.1]), (dict[str, float], {"metres": math.nan})],
+    ids=repr,
+)
+def test_an_old_client_reads_a_number_that_json_lacks_once(returns, value):
+    test_an_old_client_reads_a_returned_value_once("sdk", returns, value)  # FastMCP refuses these itself.
 
 
 @pytest.mark.parametrize("structured", [{"result": [6.1]}, {"result": "Found", "more": 1}, {"metres": 6.1}])

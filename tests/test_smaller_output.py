@@ -66,7 +66,7 @@ def test_surfaces_can_be_left_out(tmp_path):
     package = build_package(tmp_path, SCHEMAS, "surfaces = false\ntyped_dicts = true")
     folder = Path(package.__file__).parent
     assert not list(folder.glob("v*.py")) and (folder / "wire/v1.py").exists()
-    assert all(getattr(package, name) for name in package.__all__)
+    assert all(hasattr(package, name) for name in package.__all__)
     document = {"boat": {"name": "Tern"}}
     assert package.Codec("1").dump(package.Codec("2").decode(document)) == document
 

@@ -13,12 +13,11 @@ QUIET_SECONDS = 3
 class PrintedProgress(Progress):
     """Prints a line for each step on standard error, which suits a CI log as well. A quick run prints none."""
 
-    def __init__(self, quiet_seconds: float = QUIET_SECONDS) -> None:
-        self._quiet_seconds = quiet_seconds
+    def __init__(self) -> None:
         self._start = time.monotonic()
 
     def step(self, text: str) -> None:
-        if (elapsed := time.monotonic() - self._start) >= self._quiet_seconds:
+        if (elapsed := time.monotonic() - self._start) >= QUIET_SECONDS:
             click.echo(f"[{elapsed:.0f}s] {printable(text)}", err=True)
 
     def waiting(self) -> None:

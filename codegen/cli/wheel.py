@@ -28,5 +28,6 @@ from .shared import config_option, printable
 )
 def command(config_file: Path, destination: Path, python: str | None) -> None:
     """Generate the package, and compile it into a wheel. This needs a C compiler."""
-    wheel = build_wheel(config_file, destination, python or sys.executable, PrintedProgress(quiet_seconds=0))
+    click.echo("Compiling can take minutes.", err=True)
+    wheel = build_wheel(config_file, destination, python or sys.executable, PrintedProgress())
     click.echo(printable(str(wheel)))

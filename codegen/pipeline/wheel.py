@@ -30,7 +30,7 @@ def build_wheel(config_file: Path, destination: Path, python: str, progress: Pro
             shutil.copytree(package, package_folder(project, config.package))
         for file, text in compiling_project(model, config).items():
             (project / file).write_text(text, encoding="utf-8")
-        progress.step("Compiling, which takes minutes")
+        progress.step("Compiling")
         command = [sys.executable, "-m", "pip", "--python", python, "wheel", "--no-deps", "--quiet"]
         # What pip and the compiler say of a failure goes straight to the user.
         if subprocess.run([*command, "--wheel-dir", wheels, project], stdout=subprocess.DEVNULL).returncode:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..json.values import estimate_size, to_plain_json
-from ..limits import PARSER_DEPTH, SHORT_TEXT, too_large, too_many_containers
+from ..limits import PARSER_DEPTH, SHORT_TEXT, too_deep, too_large, too_many_containers
 from ..notes import Notes
 
 _HALF_OF_DEPTH = PARSER_DEPTH // 2
@@ -62,6 +62,6 @@ def enter_recursive(notes: Notes) -> None:
     notes.depth += 1
     if notes.depth > _SHALLOW:
         notes.needs_exact_check = True
-        if notes.depth > PARSER_DEPTH + 1:
-            raise RecursionError  # Python would raise this by itself, but compiled code would overflow its stack.
+        if notes.depth > PARSER_DEPTH + 1:  # Compiled code has no recursion limit to stop a cycle.
+            raise too_deep(notes.context.limits)
     count_containers(1, notes)

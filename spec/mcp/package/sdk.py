@@ -153,7 +153,10 @@ def _repeats_its_text(result: Mapping[str, Any]) -> bool:
         return False
     if structured.keys() == {"result"}:
         value = structured["result"]
-        if _blocks_say(blocks, [value]) or _blocks_say(blocks, list(_flatten(value))):
+        if _blocks_say(blocks, [value]) or _blocks_say(blocks, items := list(_flatten(value))):
+            return True
+        # A NaN in a list has a block, though it is None by now.
+        if _blocks_say([block for block in blocks if not _block_says(block, None)], items):
             return True
     return _blocks_say(blocks, [structured])
 
