@@ -86,7 +86,8 @@ def cache_folder(config_file: Path, *, create: bool = False) -> Path:
 def module_files(path: Path) -> dict[str, Path]:
     """The files that one entry of the config's `modules` stands for, by their paths in the package."""
     if not path.is_dir():
-        return {path.name: path}
+        declarations = [each for each in [path.with_suffix(".pxd")] if each.is_file()]
+        return {each.name: each for each in (path, *declarations)}
     found = sorted(each for suffix in MODULE_SUFFIXES for each in path.rglob(f"[!.]*{suffix}"))
     return {each.relative_to(path).as_posix(): each for each in found}
 

@@ -37,9 +37,6 @@ class Options:
 
 def listed(extensions: Iterable[_T]) -> tuple[_T, ...]:
     """The extensions, or their methods or results, that a user gave."""
-    if type(extensions) is tuple:
-        return extensions
-    if isinstance(extensions, str) or not isinstance(extensions, Iterable):
-        given = "one string" if isinstance(extensions, str) else repr(extensions)[:40]
-        raise TypeError(f"extensions are given as a list, not as {given}")
-    return tuple(extensions)
+    if isinstance(extensions, str):
+        raise TypeError("extensions are given as a list, not as one string")
+    return tuple(extensions or ())

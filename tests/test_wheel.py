@@ -67,7 +67,11 @@ SCHEMAS = {"1": schema(), "2": schema(label={"type": "string", "default": "x"})}
 def project(tmp_path_factory):
     """A package inside the user's own, whose wheel is installed into `env`."""
     folder = tmp_path_factory.mktemp("a projéct")
-    config = write_project(folder, SCHEMAS, package="harbour.wire_codec")
+    config = write_project(folder, SCHEMAS, 'modules = ["tides.py"]', package="harbour.wire_codec")
+    (folder / "tides.py").write_text("def twice(metres):\n    return 2 * metres\n")
+    assert revgen("generate", "-c", config).exit_code == 0
+    (folder / "tides.pxd").touch()
+    assert revgen("generate", "-c", config, "--check").exit_code == 1
     done = revgen("wheel", "-c", config, "-o", folder / "dist")
     assert done.exit_code == 0, done.output
     (wheel,) = (folder / "dist").iterdir()
@@ -79,6 +83,15 @@ def project(tmp_path_factory):
 
 def test_compiling_leaves_the_generated_package_pure(project):
     assert {file.suffix for file in (project / "generated").rglob("*.*")} == {".py", ".pxd", ".typed", ""}
+
+
+def test_a_users_module_is_compiled_if_it_has_declarations(project):
+    assert len(list(project.glob("env/lib/*/site-packages/harbour/wire_codec/tides.*.so"))) == 1
+
+
+def test_a_python_that_does_not_exist_is_named(tmp_path):
+    done = revgen("wheel", "-c", write_project(tmp_path, {"1": record(a={})}), "--python", "python2.99")
+    assert (done.exit_code, "there is no program 'python2.99'" in done.output) == (2, True)
 
 
 def test_both_builds_give_equal_results(project, tmp_path, monkeypatch):

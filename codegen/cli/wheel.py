@@ -1,5 +1,6 @@
 """`revgen wheel`"""
 
+import shutil
 import sys
 from pathlib import Path
 
@@ -21,13 +22,11 @@ from .shared import config_option, printable
     show_default=True,
     help="The folder for the wheel.",
 )
-@click.option(
-    "--python",
-    type=click.Path(exists=True, dir_okay=False, executable=True),
-    help="The path of the Python that the wheel is for.  [default: the one that runs revgen]",
-)
+@click.option("--python", help="The Python that the wheel is for.  [default: the one that runs revgen]")
 def command(config_file: Path, destination: Path, python: str | None) -> None:
     """Generate the package, and compile it into a wheel. This needs a C compiler."""
+    if not (found := shutil.which(python or sys.executable)):
+        raise click.BadParameter(f"there is no program {python!r}", param_hint="--python")
     click.echo("Compiling can take minutes.", err=True)
-    wheel = build_wheel(config_file, destination, python or sys.executable, PrintedProgress())
+    wheel = build_wheel(config_file, destination, found, PrintedProgress())
     click.echo(printable(str(wheel)))

@@ -40,7 +40,8 @@ def run_stages(
     """The caller must have its turn."""
     recorder = stamp.Recorder(config_file)
     config = read_config(config_file)
-    recorder.add(path for each in config.modules if (path := config.file.parent / each).is_dir())
+    modules = [config.file.parent / each for each in config.modules]
+    recorder.add(path if path.is_dir() else path.with_suffix(".pxd") for path in modules)
     old_lock = open_lock(config)
     try:
         lock = Lock(damage=old_lock.damage) if refresh else old_lock

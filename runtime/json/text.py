@@ -15,7 +15,7 @@ from ..limits import PARSER_DEPTH, Limits, too_deep, too_large
 from ..notes import Notes
 from ..options import Options
 from .counting import check_counts
-from .numbers import long_numbers, nonzero_digits, read_float
+from .numbers import ExactFloat, long_numbers, read_float
 from .values import to_plain_json
 
 _TEXT_TYPES = (bytes, str, bytearray, memoryview)
@@ -40,12 +40,16 @@ def parse(data: Any, options: Options, notes: Notes) -> Any:
 
 def lost_digits(data: Any, limits: Limits) -> bool:
     """Whether the frame that `parse` gave for `data` may have a float that is not the number in the text."""
-    if not isinstance(data, _TEXT_TYPES) or (numbers := long_numbers(_as_bytes(data, limits))) == b"[]":
-        return False
+    numbers = long_numbers(_as_bytes(data, limits)) if isinstance(data, _TEXT_TYPES) else []
+    if not numbers:
+        return numbers is None
     try:
-        return numbers is None or nonzero_digits(numbers) != nonzero_digits(_json_encoder()(from_json(numbers)))
+        # Most are spelt as we would write them, and need no closer look.
+        written = _json_encoder()(from_json(b"[%b]" % b",".join(numbers)))[1:-1].split(b",")
     except ValueError:  # One of them was in a string, and is no number.
         return True
+    respelt = (number for number, ours in zip(numbers, written, strict=True) if number != ours)
+    return any(type(read_float(number.decode())) is ExactFloat for number in respelt)
 
 
 def parse_exactly(data: Any, limits: Limits, notes: Notes) -> Any:

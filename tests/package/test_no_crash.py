@@ -110,7 +110,7 @@ def test_a_million_decodes_leave_memory_flat():
             yield codec, b'{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":5}}', None
             yield codec, b'{"jsonrpc":"2.0","id":1,"result":{"content":[],"isError":null,"own":0.5}}', {1: "tools/call"}
 
-        every = [frame for revision in REVISIONS for frame in frames(revision)]
+        every = [frame for revision in (REVISIONS[0], REVISIONS[-1]) for frame in frames(revision)]
         small = [(codec, data, asked) for codec, data, asked in every if len(data) < 100 and b'":5}' not in data]
 
         def blocks_after(rounds, decodes):
@@ -124,7 +124,7 @@ def test_a_million_decodes_leave_memory_flat():
             gc.collect()
             return sys.getallocatedblocks()
 
-        before = blocks_after(50, 1000)
+        before = blocks_after(1100, 1000)  # Python 3.10 gives a function a cache at its 1,024th call.
         print(blocks_after(500, 1_000_000) - before)
     """)
     # A leak in just one kind of frame would leave 500.

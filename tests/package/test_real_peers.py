@@ -172,7 +172,7 @@ def test_every_number_keeps_its_value(number):
 
 
 @pytest.mark.parametrize("after", ["", " ", "\t", "\r\n", ",1"])
-@pytest.mark.parametrize("number", ["0.10000000000000000001", "-1E-400", "1712345678.1234567"])
+@pytest.mark.parametrize("number", ["0.10000000000000000001", "71101.105302209901", "-1E-400", "1712345678.1234567"])
 @pytest.mark.parametrize("text", ["\\u2019", "1.2.3.4.5.6.7.8.9, 0e999 ", "00000000000000000000]"])
 def test_a_number_keeps_its_digits_whatever_stands_around_it(text, number, after):
     codec = Codec("2025-06-18")

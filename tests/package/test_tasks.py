@@ -334,8 +334,6 @@ def test_each_class_says_what_it_is():
 def test_a_misspelt_extension_is_refused():
     with pytest.raises(ValueError, match=f"no extension 'tasks': it has '{tasks.NAME}'"):
         Codec(NEW, extensions=["tasks"])
-    for wrong in (lambda: Codec(NEW, extensions=None), lambda: translate(b"{}", NEW, NEW, extensions=None)):
-        with pytest.raises(TypeError, match="given as a list, not as None"):
-            wrong()
+    assert Codec(NEW, extensions=None, extension_methods=None).revision == NEW
     with pytest.raises(TypeError, match="not as one string"):
         Connection("server", extensions=tasks.NAME)

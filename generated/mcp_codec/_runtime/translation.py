@@ -88,7 +88,7 @@ class Translator(Generic[Sender]):
         `Codec` and its `decode`; `options` are the protocol's own.
         """
         methods, results = listed(extension_methods), listed(extension_results)
-        protocol = self._protocol if extensions == () else self._protocol.with_extensions(extensions)
+        protocol = self._protocol.with_extensions(extensions) if extensions else self._protocol
         reader, writer = _ends(protocol, source, target, strict, substitute, methods, results, limits)
         adapter = self._adapter(source, target, **options)
         read, written = Notes(), Notes()

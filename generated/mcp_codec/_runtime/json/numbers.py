@@ -13,7 +13,6 @@ from ..notes import Notes
 _SHAPES = bytes.maketrans(b"123456789.E]} \t\r\n", b"0000000000e,,,,,,")
 """In the shape of a text, each digit and point is `0`, and all that can follow a number is `,`."""
 _MANY_DIGITS = b"0" * 16
-_ALL_BUT_1_TO_9 = bytes(set(range(256)) - set(b"123456789"))
 
 
 class ExactFloat(float):
@@ -60,20 +59,15 @@ def _significant(text: str) -> tuple[str, int]:
     return (digits.lstrip("0"), power) if digits else ("", 0)
 
 
-def long_numbers(text: bytes) -> bytes | None:
-    """As a JSON array, the numbers with more than the 15 digits that a float always holds.
+def long_numbers(text: bytes) -> list[bytes] | None:
+    """The numbers with more than the 15 digits that a float always holds, or None if one has an exponent over 99.
 
-    None if one has an exponent over 99. What looks like such a number inside a string may be listed too.
+    What looks like such a number inside a string may count too.
     """
     shapes = text.translate(_SHAPES)
     if b"0e" in shapes and re.search(rb"0e[-+]?000+(?:,|$)", shapes):
         return None
     if _MANY_DIGITS not in shapes:
-        return b"[]"
+        return []
     spans = map(re.Match.span, re.finditer(_MANY_DIGITS + rb"[-+e0]*", shapes))
-    return b"[%b]" % b",".join([text[start:end] for start, end in spans if shapes[end : end + 1] in b","])
-
-
-def nonzero_digits(numbers: bytes) -> bytes:
-    """What is the same in two texts of the same numbers, however each is spelt."""
-    return re.sub(rb"e[-+]?[0-9]+", b"", numbers.lower()).translate(None, _ALL_BUT_1_TO_9)
+    return [text[start:end] for start, end in spans if shapes[end : end + 1] in b","]
