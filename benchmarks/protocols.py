@@ -63,7 +63,7 @@ def run() -> Iterator[Row]:
                 yield from _bridging(f"{name}, {counted}: {count:,}", package, revision, to_json(frame(count)))
             lines = config.with_name("transcript.jsonl")
             lines.write_bytes(b"".join(to_json(frame(1) | _numbered(name, n)) + b"\n" for n in range(10_000)))
-            usage = race_commands({"check": [REVGEN, "check", "-c", config, "--revision", revision, lines]}, rounds=2)
+            usage = race_commands({"check": [REVGEN, "check", "-c", config, "--revision", revision, lines]}, rounds=3)
             yield Row(f"check {name}, 10,000 lines: whole process", {"generated": usage["check"].cpu})
 
 

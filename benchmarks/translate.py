@@ -101,7 +101,7 @@ def _checks() -> Iterator[Row]:
                 written = lines[:HANDSHAKE] + lines[HANDSHAKE:] * repeats
                 file.write_text("".join(written))
                 command = [sys.executable, "-m", "revgen", "check", "-c", ROOT / "spec/mcp/revgen.toml", file]
-                usage = race_commands({"check": command}, rounds=2)["check"]
+                usage = race_commands({"check": command}, rounds=3)["check"]
                 work = f"check, {len(written):,} {form}"
                 yield Row(f"{work}: whole process", {"check": usage.cpu})
                 yield Row(f"{work}: peak memory", {"check": usage.peak_bytes}, unit="bytes")

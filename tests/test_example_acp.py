@@ -1,7 +1,9 @@
 """The Agent Client Protocol: JSON-RPC with methods by annotation."""
 
 import json
+import shutil
 from functools import partial
+from pathlib import Path
 
 import acp
 import pytest
@@ -10,7 +12,7 @@ from acp import schema
 from support.examples import build_example, made_up_names, run_guide, type_errors
 from support.instances import Instances
 from support.mutants import Mutants
-from support.packages import lint_findings
+from support.packages import lint_findings, revgen
 from support.verdicts import Judge
 
 REVISIONS = ["0.6.3", "0.10.8", "1.21.0", "2.0.0-alpha.3"]
@@ -168,6 +170,17 @@ def test_the_package_passes_ruff(package):
 
 def test_no_name_is_numbered(package):
     assert made_up_names(package) == []
+
+
+def test_check_audits_a_transcript_though_a_renamed_type_has_retired_fields(package, data, tmp_path, monkeypatch):
+    monkeypatch.setenv("REVGEN_MIRROR", str(data / "schemas"))
+    config = Path(shutil.copy(Path(package.__file__).parents[2] / "revgen.toml", tmp_path))
+    config.write_text(config.read_text().replace('"acp_codec"', '"checked_acp_codec"'))
+    frames = [call("session/cancel", {"sessionId": "s"}), call("session/cancel", {"sessionId": 5})]
+    (tmp_path / "frames.jsonl").write_text("\n".join(map(json.dumps, frames)))
+    assert revgen("generate", "-c", config).exit_code == 0
+    done = revgen("check", "-c", config, "--revision", "1.21.0", tmp_path / "frames.jsonl")
+    assert (done.exit_code, done.stdout.count("/params/sessionId")) == (1, 1)
 
 
 def test_the_package_passes_the_strict_type_checker(package):

@@ -1,4 +1,4 @@
-"""Side-by-side measurement. Contenders take turns, so a busy machine slows them alike. A cost is a median of rounds."""
+"""Side-by-side measurement. Contenders take turns, so a busy machine slows them alike. A ratio is a median of rounds."""
 
 import gc
 import json
@@ -48,7 +48,15 @@ def race(contenders: Mapping[str, Callable[[], object]], *, per: int = 1, rounds
         samples = [{name: _sample(contenders[name], calls[name]) for name in order} for order in orders]
     finally:
         gc.unfreeze()
-    return {name: median(sample[name] for sample in samples) / per for name in contenders}
+    typical = _typical([{name: sample[name] for name in contenders} for sample in samples])
+    return {name: cost / per for name, cost in typical.items()}
+
+
+def _typical(rounds: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    """The first contender's median, and for each other the cost that gives the median of its ratios to the first."""
+    first = next(iter(rounds[0]))
+    base = median(each[first] for each in rounds)
+    return {name: base * median(each[name] / each[first] for each in rounds) for name in rounds[0]}
 
 
 def _sample(work: Callable[[], object], calls: int) -> float:
@@ -74,9 +82,11 @@ def race_commands(
 ) -> dict[str, Usage]:
     """What each command uses as a fresh process, its children included. The first round may write bytecode."""
     environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
-    samples: dict[str, list[list[float]]] = {name: [] for name in commands}
+    samples: list[dict[str, list[float]]] = []
     for _ in range(rounds):
+        samples.append({})
         for name, command in commands.items():
             output = subprocess.check_output([sys.executable, "-Sc", LAUNCHER, *command], cwd=cwd, env=environment)
-            samples[name].append(json.loads(output))
-    return {name: Usage(*map(median, zip(*runs, strict=True))) for name, runs in samples.items()}
+            samples[-1][name] = json.loads(output)
+    parts = [_typical([{name: used[part] for name, used in each.items()} for each in samples]) for part in range(3)]
+    return {name: Usage(*(part[name] for part in parts)) for name in commands}

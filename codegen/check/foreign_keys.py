@@ -20,8 +20,9 @@ class ForeignKeys:
         """By class and key."""
         self._added: dict[str, dict[str, str]] = defaultdict(dict)
         """By class, the key of each attribute that an extension gives it."""
-        for kind, keys in tables.RETIRED_FIELDS[revision].items():
-            self._reasons[kind] = {key: f'"{key}" exists until {tables.FIELD_REVISIONS[kind][key][-1]}' for key in keys}
+        for kind, fields in tables.FIELD_REVISIONS.items():
+            retired = fields.keys() & tables.RETIRED_FIELDS[revision].get(kind, ())
+            self._reasons[kind] = {key: f'"{key}" exists until {fields[key][-1]}' for key in retired}
         for name, module in protocol.extensions.items():
             extension = protocol.extension_module(module, "_protocol").EXTENSION
             for subclass, record in extension.additions:
