@@ -1,4 +1,4 @@
-"""Side-by-side measurement. Contenders take turns, so a busy machine slows them alike. A ratio is a median of rounds."""
+"""Side-by-side measurement. Contenders take turns, so a busy machine slows them alike."""
 
 import gc
 import json
