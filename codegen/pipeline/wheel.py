@@ -1,5 +1,6 @@
 """`revgen wheel`: generating the package, and compiling a copy of it."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -31,10 +32,16 @@ def build_wheel(config_file: Path, destination: Path, python: str, progress: Pro
         for file, text in compiling_project(model, config).items():
             (project / file).write_text(text, encoding="utf-8")
         progress.step("Compiling")
-        command = [sys.executable, "-m", "pip", "--python", python, "wheel", "--no-deps", "--quiet"]
-        # What pip and the compiler say of a failure goes straight to the user.
-        if subprocess.run([*command, "--wheel-dir", wheels, project], stdout=subprocess.DEVNULL).returncode:
-            mend = "see the output above; the build needs a C compiler, Python's headers and a package index"
-            raise RevgenError(str(config_file), "", "its package could not be compiled", mend)
+        # The environment brings a pip that runs on that Python, which may be newer than any that revgen's knows.
+        pip = Path(name, "env", "Scripts" if os.name == "nt" else "bin", "pip")
+        _run([python, "-m", "venv", Path(name, "env")], config_file)
+        _run([pip, "wheel", "--no-deps", "--quiet", "--disable-pip-version-check", "-w", wheels, project], config_file)
         (wheel,) = wheels.iterdir()
         return Path(shutil.move(wheel, destination / wheel.name))
+
+
+def _run(command: list[str | Path], config_file: Path) -> None:
+    """What the command says goes to standard error, so that standard output has only the path of the wheel."""
+    if subprocess.run(command, stdout=sys.__stderr__).returncode:
+        mend = "see the output above; the build needs a C compiler, Python's headers and venv, and a package index"
+        raise RevgenError(str(config_file), "", "its package could not be compiled", mend)
