@@ -89,10 +89,9 @@ class JsonRpc(Envelope):
         role, routes = role_of(frame), self._revision.routes[sender]
         if role == "response":
             request_id = frame.get("id")
-            if type(request_id) is not int and type(request_id) is not str:
-                routes.around_result(
-                    frame, Notes(), as_is
-                )  # An id of the wrong type is refused as that, not as unknown.
+            if type(request_id) not in _USUAL_IDS:
+                # An id of the wrong type is refused as that, not as unknown.
+                routes.around_result(frame, Notes(), as_is)
             if pending is None or request_id not in pending:
                 return self._decode_respelled(frame, sender, pending, notes)
             method = pending[request_id]
