@@ -1,1 +1,4 @@
-# pydantic calls `dump` for every model that it writes.
+cdef class Dumper:
+    cdef object _declared, _layout
+    cdef dict _doubtful
+    cdef bint _is_users

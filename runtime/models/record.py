@@ -1,20 +1,19 @@
 """What version-free models and surface models share: one meaning for a field, however it was set, read or dumped."""
 
 from collections.abc import Mapping
-from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
-from pydantic_core import CoreSchema, ValidationError, core_schema
+from pydantic_core import CoreSchema, ValidationError
 
 from .by_hand import given_by_hand
-from .dumping import UNKNOWN_KEYS, dump
+from .dumping import UNKNOWN_KEYS, add_serializer, without_serializer
 from .internals import LazyModel, deep_recursion, finish_constructed
 from .layout import Layout
 from .messages import MESSAGE_CLASS
 
 if TYPE_CHECKING:
-    from pydantic import GetCoreSchemaHandler
+    from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler
 
 
 class Record(LazyModel):
@@ -37,9 +36,12 @@ class Record(LazyModel):
     def __get_pydantic_core_schema__(cls, source: type[BaseModel], handler: "GetCoreSchemaHandler", /) -> CoreSchema:
         with deep_recursion():  # The class may be a part of an adapter, or of the user's own model.
             schema = handler(source)
-        serializer = core_schema.wrap_serializer_function_ser_schema(partial(dump, cls), info_arg=True)
-        cast("dict[str, Any]", handler.resolve_ref_schema(schema)).setdefault("serialization", serializer)
+        add_serializer(cls, handler.resolve_ref_schema(schema))
         return schema
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: CoreSchema, handler: "GetJsonSchemaHandler", /) -> dict[str, Any]:
+        return handler(without_serializer(schema))
 
     if not TYPE_CHECKING:  # Type checkers should see pydantic's own signatures, and allow no other attribute.
 
