@@ -12,7 +12,7 @@ _HIGHEST = 2**60
 """Compiled code counts in 64 bits, and up to a few times a limit."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Limits:
     max_bytes: int = 64 * 1024 * 1024
     """Of one frame. A parsed value counts its text, and a byte for each member."""
@@ -37,7 +37,8 @@ class Limits:
             raise ValueError(f"limits must be positive, and max_depth at most {PARSER_DEPTH}")
         for name in ("max_bytes", "max_depth", "max_containers"):
             object.__setattr__(self, name, int(min(getattr(self, name), _HIGHEST)))
-        object.__setattr__(self, "surely_within", min(self.max_bytes, self.max_values, self.max_containers))
+        # An array or an object takes two bytes at least.
+        object.__setattr__(self, "surely_within", min(self.max_bytes, self.max_values, 2 * self.max_containers))
 
 
 DEFAULT_LIMITS = Limits()

@@ -158,3 +158,14 @@ def test_unique_items_is_not_slowed_by_integers_whose_hashes_collide(tmp_path):
     assert codec.load("Document", colliding) == colliding
     with pytest.raises(ValueError, match="repeats item 0"):
         codec.load("Document", [*colliding, 0.0])
+
+
+def test_long_enums_with_the_same_ends_stay_apart(tmp_path):
+    values = {name: ["a", *(f"{name} {n}" for n in range(10)), "ž"] for name in ("left", "right")}
+    package = build_package(tmp_path, {"1": record(**{name: {"enum": each} for name, each in values.items()})})
+    codec, document = package.Codec("1"), {"left": "left 1", "right": "right 1"}
+
+    assert codec.dump(codec.load("Document", document)) == document
+    for name, other in ("left", "right"), ("right", "left"):
+        with pytest.raises(package.ProtocolError, match=f"/{name}: expected"):
+            codec.load("Document", {name: document[other]})

@@ -48,6 +48,7 @@ def schema(**more):
         big={"type": "integer", "minimum": -(10**30), "maximum": 2**63, "multipleOf": 3},
         tiny={"type": "number", "exclusiveMinimum": 1e-300, "maximum": 1e308},
         word={"type": "string", "minLength": 1, "maxLength": 10**30, "pattern": "^a"},
+        month={"enum": [f"month {n}" for n in range(12)]},
         mixed={"enum": [1, 1.5, True, None, "a", [1], {"k": 2**70}]},
         rows={"type": "array", "items": ref("Größe"), "uniqueItems": True, "maxItems": 2**64, "default": []},
         shape={
@@ -107,6 +108,7 @@ def test_both_builds_give_equal_results(project, tmp_path, monkeypatch):
         "big": 2**63 - 2,
         "tiny": 1e-299,
         "word": "ab",
+        "month": "month 11",
         "mixed": {"k": 2**70},
         "rows": [size, {"大きさ": 2}],
         "shape": {"kind": "node", "body": {"next": {}}},

@@ -2,6 +2,7 @@
 import cython
 
 from ._runtime.faults cimport in_field, refuse, refuse_tag
+from ._runtime.json.numbers cimport is_finite_float
 from ._runtime.models.lazy_class cimport LazyClass
 from ._runtime.notes cimport Notes
 from ._runtime.steps.containers cimport as_is, each_item
@@ -12,7 +13,6 @@ cdef object any_arm
 cdef object check_count
 cdef object each_value
 cdef object is_among
-cdef object is_finite_float
 
 cpdef check_audio_content_type(value, Notes notes)
 

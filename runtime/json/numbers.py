@@ -58,14 +58,15 @@ def _significant(text: str) -> tuple[str, int]:
 
 
 def long_numbers(text: bytes) -> list[bytes] | None:
-    """The numbers with more than the 15 digits that a float always holds, or None if one has an exponent over 99.
+    """The numbers with more than the 15 digits that a float always holds, or None if one has an exponent below -99.
 
     What looks like such a number inside a string may count too.
     """
     shapes = text.translate(_SHAPES)
-    if b"0e" in shapes and re.search(rb"0e[-+]?000+(?:,|$)", shapes):
+    # `find` is quicker than `in`, which first tries to read its operand as an integer.
+    if shapes.find(b"e-") >= 0 and re.search(rb"e-000+(?:,|$)", shapes):
         return None
-    if _MANY_DIGITS not in shapes:
+    if shapes.find(_MANY_DIGITS) < 0:
         return []
     spans = map(re.Match.span, re.finditer(_MANY_DIGITS + rb"[-+e0]*", shapes))
     return [text[start:end] for start, end in spans if shapes[end : end + 1] in b","]

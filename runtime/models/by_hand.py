@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from .class_names import VersionFree
 from .layout import Layout
 from .special import NULL, Flag
 from .subclasses import dump_plain_class
@@ -11,10 +12,7 @@ from .subclasses import dump_plain_class
 def has_special_value(values: dict[str, Any]) -> bool:
     """Whether one of them means something else to `given_by_hand` than to pydantic."""
     for value in values.values():
-        kind = type(value)
-        if kind is str or kind is int or kind is bool or kind is list or kind is dict:
-            continue
-        if value is None or value is NULL or getattr(kind, "__is_plain__", False):
+        if value is None or value is NULL or (isinstance(value, VersionFree) and value.__is_plain__):
             return True
     return False
 
@@ -36,10 +34,9 @@ def given_by_hand(layout: Layout, values: Mapping[str, Any]) -> dict[str, Any]:
             if name in keys and name not in layout.nullable:
                 raise ValueError(f"{layout.name}.{name} cannot be null")
             value = None
-        elif type(value) is not str:
-            if getattr(value, "__is_plain__", False) is True:
-                value = dump_plain_class(value)
-            elif name in layout.flags and isinstance(value, dict):
-                value = Flag(value)
+        elif isinstance(value, VersionFree) and value.__is_plain__:
+            value = dump_plain_class(value)
+        elif name in layout.flags and isinstance(value, dict):
+            value = Flag(value)
         data[key] = value
     return data

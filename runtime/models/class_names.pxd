@@ -1,1 +1,2 @@
 cpdef class_name(value)
+cpdef bint is_of_subclass(value) except -1

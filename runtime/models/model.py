@@ -16,12 +16,7 @@ class Model(Building, Record):
     declared with `send_own_fields=True`.
     """
 
-    __class_name__: ClassVar[str] = "Model"
-    """The name of the generated class. A user's subclass inherits it."""
-    __exact_class__: ClassVar[str | None] = None
-    """The same, but None in a user's subclass."""
     __send_own_fields__: ClassVar[bool] = False
-    __is_plain__: ClassVar[bool] = False
 
     def __init_subclass__(cls, send_own_fields: bool | None = None, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -36,7 +31,8 @@ class Model(Building, Record):
         cls.__is_plain__ = layout.is_plain
         cls.__tags__ = {layout.keys[name]: layout.defaults[name] for name in layout.tags}
         for function, mode in validators_for(cls):
-            setattr(cls, function.__name__, model_validator(mode=mode)(classmethod(function)))
+            decorate: Any = model_validator(mode=mode)
+            setattr(cls, function.__name__, decorate(classmethod(function)))
 
     def __delattr__(self, name: str) -> None:
         """A deleted field is absent, as if it had never been set."""

@@ -1,1 +1,2 @@
 from ..envelopes.jsonrpc cimport is_call, role_of
+from ..notes cimport Notes

@@ -134,6 +134,7 @@ def test_a_repeated_key_is_refused_when_strict():
 
 
 NUMBERS = ["12345678901234567.89", "1e-400", "-0.1000000000000000000001", "4.9E-324", "1e-" + "9" * 5000]
+NUMBERS += ["1.2345678901234567891e300"]
 HOLDERS = {
     "plain": request("tools/call", {"name": "t", "arguments": {"a": [0.5, "HOLE"]}}),
     "long list": request("acme/ask", {"a": [1] * 100 + ["HOLE"]}),

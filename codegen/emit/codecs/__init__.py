@@ -50,7 +50,7 @@ def render_modules(
         body = render_template("codecs/body.py.jinja", module=module, plans=own, table=table, source=source)
         imports = {moved(origin): imported for origin, imported in source.imports.items()}
         files[f"{module}.py"] = render_template(
-            "codecs/module.py.jinja", module=module, imports=imports, classes=source.classes, body=body
+            "codecs/module.py.jinja", module=module, imports=imports, source=source, body=body
         )
         files[f"{module}.pxd"] = render_declarations(own, source, moved)
     return files

@@ -16,7 +16,7 @@ _C_TYPES = {"SHORT_TEXT": "Py_ssize_t"}
 def render_declarations(plans: Mapping[str, Plan], source: Source, moved: Callable[[str], str]) -> str:
     """`source` has written the module, and so knows its imports."""
     c_imports = {"._runtime.notes": {"Notes"}, "._runtime.models.lazy_class": {"LazyClass"}}
-    variables = dict.fromkeys(source.classes, "LazyClass")
+    variables = dict.fromkeys(source.classes, "LazyClass") | dict.fromkeys(source.enums.values(), "frozenset")
     for origin, names in source.imports.items():
         in_c = names if origin in ("._checks", "._decoders") else names & _c_functions(origin)
         if in_c:

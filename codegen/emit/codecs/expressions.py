@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -74,6 +75,13 @@ class Function:
 
 
 @dataclass(frozen=True)
+class Strings:
+    """The values of a long enum, which the module holds as a constant. Cython would test those of a literal in turn."""
+
+    values: frozenset[str]
+
+
+@dataclass(frozen=True)
 class Call:
     callee: Expression
     arguments: tuple[Expression, ...]
@@ -101,7 +109,7 @@ class Template:
     parts: tuple[Expression, ...]
 
 
-Expression: TypeAlias = str | bool | Helper | Function | Call | Logical | Conditional | Template
+Expression: TypeAlias = str | bool | Helper | Function | Strings | Call | Logical | Conditional | Template
 """A string is a local name, a literal, or a comparison of those. It is written as it is, and never looked into."""
 
 AS_IS = Helper("as_is")
@@ -150,6 +158,8 @@ class Source:
         self.imports: dict[str, set[str]] = defaultdict(set)
         self.classes: dict[str, str] = {}
         """The name of each class that the module uses, by the variable that holds its `LazyClass`."""
+        self.enums: dict[frozenset[str], str] = {}
+        """The name of the constant for each of its `Strings`."""
 
     def lazy_class(self, name: str) -> str:
         variable = f"{name.replace('.', '__')}_class"
@@ -169,6 +179,8 @@ class Source:
                 if module != self._module:
                     self.imports[f".{module}"].add(self._names[expression])
                 return self._names[expression]
+            case Strings(values):
+                return self.enums.get(values) or self._name_enum(values)
             case Call(callee, arguments, keywords):
                 listed = [*map(self, arguments), *(f"{name}={self(each)}" for name, each in keywords)]
                 return f"{self._operand(callee)}({', '.join(listed)})"
@@ -179,6 +191,13 @@ class Source:
             case Template(text, parts):
                 return text.format(*map(self, parts))
         return str(expression)
+
+    def _name_enum(self, values: frozenset[str]) -> str:
+        name = re.sub("[^A-Z0-9]+", "_", f"ENUM_{min(values)[:20]}_TO_{max(values)[:20]}".upper())
+        while name in self.enums.values():
+            name += "_"
+        self.enums[values] = name
+        return name
 
     def _operand(self, expression: Expression) -> str:
         return f"({self(expression)})" if isinstance(expression, Logical | Conditional) else self(expression)

@@ -4,8 +4,9 @@ from ...from_runtime import either
 from ...model.types import Anything, Array, Boolean, Enum, Nothing, Null, Number, Object, String, Type, Union
 from ...model.walk import Resolve, arms, kinds
 from ..text import literal
-from .expressions import Expression, all_of, any_of, call
+from .expressions import Expression, Strings, Template, all_of, any_of, call
 
+_SHORT_ENUM = 8
 _NOUNS = {
     "null": "null",
     "boolean": "a boolean",
@@ -37,7 +38,8 @@ def inline_test(type_: Type, resolve: Resolve, of: str = "value") -> Expression 
         case Enum(values=(str(only),)):
             return f"{of} == {literal(only)}"
         case Enum(values=values) if all(isinstance(each, str) for each in values):
-            return all_of([f"type({of}) is str", f"{of} in {literal(set(values))}"])
+            allowed = Strings(frozenset(map(str, values))) if len(values) > _SHORT_ENUM else literal(set(values))
+            return all_of([f"type({of}) is str", Template("{} in {}", (of, allowed))])
         case Enum(values=values):
             return call("is_among", of, literal(list(values)))
         case Array() if shape == Array():

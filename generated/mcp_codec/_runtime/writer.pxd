@@ -15,5 +15,6 @@ cdef class Writer:
     cpdef adapt(self, message, adapter, Notes notes)
     cpdef _adapt_one(self, adapter, message, Notes notes)
     cpdef encode(self, message, sender, pending, Notes notes)
+    cpdef dump(self, value, name, Notes notes)
     cpdef encode_any(self, value, Notes notes)
     cpdef to_bytes(self, frame, Notes notes)

@@ -22,7 +22,7 @@ def _excess(text: bytes, limits: Limits) -> Fault | None:
     containers = _count(text, b"[") + _count(text, b"{")
     if containers > limits.max_containers:
         return too_many_containers(limits)
-    if containers + _count(text, b",") > limits.max_values:
+    if len(text) > limits.max_values and containers + _count(text, b",") > limits.max_values:
         return Fault(f"the frame has more values than max_values ({limits.max_values})")
     return None
 

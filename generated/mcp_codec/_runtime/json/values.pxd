@@ -2,12 +2,13 @@
 import cython
 
 from ..notes cimport Notes
+from .numbers cimport is_finite_float
 
 cdef extern from "Python.h":
     bint is_ascii "PyUnicode_IS_ASCII"(object text)
 
 cdef Py_ssize_t _LONG_LIST, _WORTH_REMEMBERING
-cdef object HIGHEST, LOWEST, ExactFloat, isfinite, is_finite_float
+cdef object HIGHEST, LOWEST, ExactFloat, isfinite
 
 @cython.locals(mapping=dict)
 cpdef check_finite(value, Notes notes)

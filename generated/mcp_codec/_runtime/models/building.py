@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from .by_hand import given_by_hand, has_special_value
+from .class_names import VersionFree
 from .dumping import UNKNOWN_KEYS
 from .entries import type_entries
 from .internals import for_hand_building, validate_into
@@ -24,7 +25,7 @@ _BY_HAND: Mapping[str, Any] = MappingProxyType({})
 """The validation context of a constructor, which takes attributes as well as wire keys, at any depth."""
 
 
-class Building:
+class Building(VersionFree):
     """These methods of `Model` stand in a plain class, since pydantic refuses a compiled method in a model's body."""
 
     __slots__ = ()

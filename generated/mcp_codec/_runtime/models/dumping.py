@@ -28,9 +28,10 @@ def add_serializer(declared: Any, schema: Any) -> None:
     doubtful = dict(layout.keys)
     # For most fields, None means absent and all else means present, so pydantic can leave them out by itself.
     for name, field in inner.get("fields", {}).items():
-        is_simple = name in layout.keys and name not in layout.nullable and field["schema"].get("default", ...) is None
-        if is_simple and field.setdefault("serialization_exclude_if", _IS_NONE) is _IS_NONE:
-            del doubtful[name]
+        if name in layout.keys and name not in layout.nullable and "default" in field["schema"]:
+            is_simple = name in layout.tags or layout.defaults[name] is None
+            if is_simple and field.setdefault("serialization_exclude_if", _IS_NONE) is _IS_NONE:
+                del doubtful[name]
     dump = Dumper(declared, doubtful).dump
     serializer = core_schema.wrap_serializer_function_ser_schema(dump, info_arg=True, return_schema=already_dumped())
     schema.setdefault("serialization", serializer)
@@ -49,16 +50,27 @@ def already_dumped() -> core_schema.CoreSchema:
     A serializer that is for JSON only leaves a value alone in Python mode. In JSON mode pydantic always makes the copy.
     """
     untouched = core_schema.any_schema(serialization=core_schema.to_string_ser_schema(when_used="json"))
-    copied = core_schema.plain_serializer_function_ser_schema(lambda data: data, when_used="json")
+    copied = core_schema.plain_serializer_function_ser_schema(_same, when_used="json")
     return core_schema.with_default_schema(untouched, serialization=copied)
 
 
+def _same(data: Any) -> Any:
+    return data
+
+
 class Dumper:
-    """Dumps the values that are declared to be of one class. `doubtful` has the fields that pydantic may wrongly write."""
+    """Dumps the values that are declared to be of one class.
+
+    `doubtful` has the wire key, by attribute, of each field that pydantic writes even if it is absent.
+    """
 
     def __init__(self, declared: Any, doubtful: dict[str, str]) -> None:
         self._declared, self._layout, self._doubtful = declared, declared.__layout__, doubtful
         self._is_users = getattr(declared, "__exact_class__", "") is None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A user's model may be pickled with its core schema, and a compiled class does not pickle by itself."""
+        return Dumper, (self._declared, self._doubtful)
 
     def dump(
         self,
@@ -79,9 +91,10 @@ class Dumper:
             fields, given, by_name = value.__dict__, value.model_fields_set, info.by_alias is False
             for name, key in self._doubtful.items():
                 held = fields.get(name)
-                if (held is None or name not in given) and not layout.is_present(name, held, given):
-                    if (written := name if by_name else key) not in unknown:
-                        data.pop(written, None)
+                if (held is not None and name in given) or layout.is_present(name, held, given):
+                    continue
+                if (written := name if by_name else key) not in unknown:
+                    data.pop(written, None)
         if self._is_users:
             # No schema allows null for the fields that a user's subclass adds.
             known = layout.keys.keys() | layout.attributes.keys() | unknown.keys()
@@ -99,12 +112,12 @@ class Dumper:
 
     def _without_shadowing_keys(self, model: Any, info: core_schema.SerializationInfo[Any]) -> Any:
         """An unknown key that is spelt like a field's gives way to the field. With `round_trip`, it is set aside."""
-        layout, shadowing = self._layout, {}
+        layout, unknown, shadowing = self._layout, model.model_extra, {}
+        fields, given, by_name = vars(model), model.model_fields_set, info.by_alias is False
         for name, key in layout.keys.items():
-            written = name if info.by_alias is False else key
-            if written in model.model_extra:
-                if info.round_trip or layout.is_present(name, vars(model).get(name), model.model_fields_set):
-                    shadowing[written] = model.model_extra[written]
+            written = name if by_name else key
+            if written in unknown and (info.round_trip or layout.is_present(name, fields.get(name), given)):
+                shadowing[written] = unknown[written]
         if shadowing:
             model = copy(model)
             for key in shadowing:

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..faults import Fault, describe, either, refuse
 from ..notes import Note, Notes
-from .class_names import class_name
+from .class_names import class_name, is_of_subclass
 from .lazy_class import LazyClass
 
 
@@ -38,10 +38,10 @@ def as_written(model: Any, notes: Notes) -> Any:
 
 def with_own_fields(value: Any, notes: Notes) -> Any:
     """A message or other model that the caller gave. It, and a response's result, send their own fields unasked."""
-    if getattr(type(value), "__exact_class__", "") is None:
+    if is_of_subclass(value):
         value = _generated_copy(value, notes)
     result = getattr(value, "__dict__", {}).get("result")
-    if getattr(type(result), "__exact_class__", "") is None and hasattr(value, "__protocol__"):
+    if result is not None and is_of_subclass(result) and hasattr(value, "__protocol__"):
         value = _remembered_copy(value, notes)
         try:
             vars(value)["result"] = _generated_copy(value.result, notes)

@@ -42,7 +42,10 @@ def any_arm(value: Any, notes: Notes, *arms: Arm) -> Any:
     try:
         return arms[0][0](value, notes)
     except Fault:
-        return best_arm(value, notes, *arms)
+        for arm in arms[1:]:
+            if type(result := try_step(arm[0], value, notes)[0]) is not Fault:
+                return result
+    return best_arm(value, notes, *arms)  # It says which arm came closest.
 
 
 def best_arm(value: Any, notes: Notes, *arms: Arm) -> Any:

@@ -2,6 +2,7 @@
 import cython
 
 from ..._runtime.faults cimport in_field, refuse
+from ..._runtime.json.numbers cimport is_finite_float
 from ..._runtime.models.lazy_class cimport LazyClass
 from ..._runtime.notes cimport Notes
 from ..._runtime.steps.containers cimport as_is, each_item
@@ -10,7 +11,6 @@ from ..._runtime.steps.tolerances cimport require_unless_filling
 cdef object Fault
 cdef object check_not
 cdef object each_value
-cdef object is_finite_float
 
 cpdef check_cacheable_result_result_type(value, Notes notes)
 

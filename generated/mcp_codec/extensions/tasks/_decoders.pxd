@@ -2,6 +2,7 @@
 import cython
 
 from ..._runtime.faults cimport in_field, refuse, refuse_tag
+from ..._runtime.json.numbers cimport is_finite_float
 from ..._runtime.json.values cimport check_finite
 from ..._runtime.models.lazy_class cimport LazyClass
 from ..._runtime.notes cimport Notes
@@ -15,7 +16,6 @@ cdef object PROTOCOL
 cdef object Steps
 cdef object apply_tolerances
 cdef object check_decoded
-cdef object is_finite_float
 cdef object read_other_keys
 cdef object repairs
 cdef LazyClass tasks__CancelTaskRequestParams_class

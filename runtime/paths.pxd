@@ -1,0 +1,1 @@
+from .models.class_names cimport class_name

@@ -1,0 +1,1 @@
+cpdef bint matches(pattern, text) except -1

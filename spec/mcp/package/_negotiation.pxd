@@ -1,0 +1,1 @@
+# A `Connection` calls this module for every frame.

@@ -1,0 +1,1 @@
+from ._runtime.session.pending cimport is_id
