@@ -78,7 +78,8 @@ class Dumper:
         handler: core_schema.SerializerFunctionWrapHandler,
         info: core_schema.SerializationInfo[Any],
     ) -> Any:
-        declared, layout = self._declared, self._layout
+        declared = self._declared
+        layout = self._layout
         if type(value) is not declared:
             return _dump_by_own_class(value, declared, info) if isinstance(value, declared) else handler(value)
         if unknown := value.model_extra:
@@ -88,12 +89,12 @@ class Dumper:
         if type(data) is not dict:  # A subclass's own serializer has made something else of it.
             return data
         if self._doubtful:
-            fields, given, by_name = value.__dict__, value.model_fields_set, info.by_alias is False
+            fields, given = value.__dict__, value.model_fields_set
             for name, key in self._doubtful.items():
                 held = fields.get(name)
                 if (held is not None and name in given) or layout.is_present(name, held, given):
                     continue
-                if (written := name if by_name else key) not in unknown:
+                if (written := name if info.by_alias is False else key) not in unknown:
                     data.pop(written, None)
         if self._is_users:
             # No schema allows null for the fields that a user's subclass adds.
