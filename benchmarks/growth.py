@@ -51,7 +51,9 @@ def _schemas(folder: Path) -> Iterator[Row]:
     }
     for key, (name, tenth, full) in cases.items():
         used = {TENTH: _generate(folder / f"{key}_tenth", tenth, 3), FULL: _generate(folder / f"{key}_full", full, 1)}
-        yield _row(f"generate {name}", {size: usage.cpu - fixed.cpu for size, usage in used.items()})
+        # A small schema may cost less than start-up varies by.
+        net = {size: max(usage.cpu - fixed.cpu, fixed.cpu / 20) for size, usage in used.items()}
+        yield _row(f"generate {name}", net)
         yield _row(f"generate {name}, memory", {size: usage.peak_bytes for size, usage in used.items()}, "bytes")
     for verb, leaf in (("load", 1), ("reject", "wrong")):
         loads = {TENTH: _load(folder / "unions_tenth", 6, leaf), FULL: _load(folder / "unions_full", 60, leaf)}

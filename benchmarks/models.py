@@ -42,8 +42,10 @@ def _load_and_dump(count: int) -> Iterator[Row]:
     peer = {OFFICIAL: lambda: theirs.model_dump(by_alias=True, mode="json", exclude_none=True)}
     costs = race({OURS: lambda: codec.dump(mine), **peer}, rounds=15)
     yield Row(f"`dump`, tools: {count:,}", costs, by_build(OFFICIAL, costs, compiled=1.5))
-    costs = race({OURS: mine.model_dump, **peer})
+    costs = race({OURS: mine.model_dump, **peer}, rounds=15)
     yield Row(f"bare `model_dump`, tools: {count:,}", costs, by_build(OFFICIAL, costs, compiled=0.55, pure=0.55))
+    as_text = functools.partial(theirs.model_dump_json, by_alias=True, exclude_none=True)
+    yield Row(f"`model_dump_json`, tools: {count:,}", race({OURS: mine.model_dump_json, OFFICIAL: as_text}, rounds=15))
 
 
 def _build(module: Any, count: int) -> object:

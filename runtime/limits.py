@@ -12,7 +12,7 @@ _HIGHEST = 2**60
 """Compiled code counts in 64 bits, and up to a few times a limit."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Limits:
     max_bytes: int = 64 * 1024 * 1024
     """Of one frame. A parsed value counts its text, and a byte for each member."""

@@ -51,11 +51,11 @@ class Reader:
         self._envelope = revision.protocol.envelope(revision, options)
         self._check_rules = self._envelope.rules_check()
         self._added_fields = revision.added_fields
-        self._methods = revision.methods
+        self._senders = frozenset(revision.methods)
 
     def read(self, data: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         """The message in a frame, given as bytes, text, parsed JSON or `Parsed`."""
-        if sender not in self._methods:
+        if sender not in self._senders:
             raise self.revision.protocol.unknown_sender(sender)
         path: Path = ()
         if self._added_fields:

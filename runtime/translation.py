@@ -32,8 +32,8 @@ class Translation:
     def __init__(self, frame: Any, reader: Reader, read: Notes, writer: Writer, written: Notes) -> None:
         self.frame = frame
         """Plain JSON. It shares its opaque values with the source, if that was given parsed."""
-        self._reader, self._read = reader, read
-        self._writer, self._written = writer, written
+        self._reading = reader, read
+        self._writing = writer, written
 
     def __repr__(self) -> str:
         return f"Translation(frame={self.frame!r}, dropped={self.dropped!r})"
@@ -41,13 +41,15 @@ class Translation:
     @property
     def data(self) -> bytes:
         """The frame, for the wire."""
-        return self._writer.to_bytes(self.frame, self._written)
+        writer, notes = self._writing
+        return writer.to_bytes(self.frame, notes)
 
     @cached_property
     def dropped(self) -> list[Drop]:
         """All that was left out or changed. The pointers point into the source frame."""
-        drops = list_drops(self._read, self._reader.revision) if self._read else []
-        return drops + list_drops(self._written, self._writer.revision) if self._written else drops
+        (reader, read), (writer, written) = self._reading, self._writing
+        drops = list_drops(read, reader.revision) if read else []
+        return drops + list_drops(written, writer.revision) if written else drops
 
 
 class Translator(Generic[Sender]):

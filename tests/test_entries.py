@@ -34,6 +34,16 @@ def test_an_entry_is_a_model_however_it_is_made(package):
     assert document.model_dump() == package.Codec("2").dump(document) == value
 
 
+def test_a_subclasss_own_field_does_not_leak_through_an_entry(package):
+    class Private(package.types.Reply):
+        secret: str = "pw"
+
+    document = package.types.Document(**{"200": Private(text="a")})
+    for dump in document.model_dump, lambda: package.Codec("1").dump(document):
+        with pytest.raises(ValueError, match="Private adds secret"):
+            dump()
+
+
 def test_a_later_field_in_an_entry_cannot_fail_a_read(package):
     dropped = []
     document = package.Codec("1", on_drop=dropped.append).load("Document", {"200": {"text": "a", "since": 5}})

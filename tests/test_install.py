@@ -15,7 +15,7 @@ DECODE = """
 from mcp_codec import Codec
 from importlib.metadata import requires
 from importlib.util import find_spec
-assert requires("mcp-codec") == ["pydantic<3,>=2.12", "jiter>=0.12", "msgspec>=0.20", "jsonschema-rs>=0.60"]
+assert requires("mcp-codec") == ["pydantic<3,>=2.12.3", "jiter>=0.12", "msgspec>=0.20", "jsonschema-rs>=0.60"]
 assert find_spec("revgen") is None
 message = Codec("2025-06-18").decode(b'{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"add"}}')
 print(message.params.name)

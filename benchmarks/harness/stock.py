@@ -1,7 +1,6 @@
 """The classes that `datamodel-codegen` generates with default options: pydantic models, and msgspec Structs."""
 
 import functools
-import importlib
 import subprocess
 import sys
 import tempfile
@@ -13,6 +12,8 @@ from typing import Any
 import msgspec
 from pydantic import create_model
 from pydantic_core import from_json
+
+from tests.support.importing import import_from
 
 from . import DATA
 from .frames import Frame
@@ -37,12 +38,7 @@ def stock_command(schema: Path, output: Path, kind: str = PYDANTIC) -> list[str]
 def import_stock(schema: Path, output: Path, kind: str = PYDANTIC) -> ModuleType:
     """`output` is a module, or a folder for a schema of several files."""
     subprocess.run(stock_command(schema, output, kind), check=True)
-    sys.path.insert(0, str(output.parent))
-    try:
-        importlib.invalidate_caches()
-        return importlib.import_module(output.stem)
-    finally:
-        sys.path.remove(str(output.parent))
+    return import_from(output.parent, output.stem)
 
 
 @functools.cache

@@ -6,7 +6,7 @@ from ..config import Config
 from ..model.merged import Model
 from ..model.types import Cover, Object, String
 
-_ALWAYS = ("pydantic>=2.12,<3", "jiter>=0.12", "msgspec>=0.20")
+_ALWAYS = ("pydantic>=2.12.3,<3", "jiter>=0.12", "msgspec>=0.20")
 _FOR_PATTERNS = "jsonschema-rs>=0.68"
 
 

@@ -55,6 +55,7 @@ LAYOUTS: dict[str, Layout] = {
             "task": "task",
         },
         required=["name"],
+        class_unions=["input_responses"],
     ),
     "CallToolResult": Layout(
         "CallToolResult",
@@ -69,6 +70,7 @@ LAYOUTS: dict[str, Layout] = {
         required=["content"],
         nullable=["structured_content"],
         none_is_absent=["structured_content"],
+        class_unions=["content"],
     ),
     "CallToolResultResponse": Layout(
         "CallToolResultResponse",
@@ -76,6 +78,7 @@ LAYOUTS: dict[str, Layout] = {
         defaults={"jsonrpc": "2.0"},
         required=["id", "result"],
         tags=["jsonrpc"],
+        class_unions=["result"],
     ),
     "CancelTaskRequest": Layout(
         "CancelTaskRequest",
@@ -153,6 +156,7 @@ LAYOUTS: dict[str, Layout] = {
         "CompleteRequestParams",
         {"meta": "_meta", "argument": "argument", "context": "context", "ref": "ref"},
         required=["argument", "ref"],
+        class_unions=["ref"],
     ),
     "CompleteRequestParamsArgument": Layout(
         "CompleteRequestParamsArgument", {"name": "name", "value": "value"}, required=["name", "value"]
@@ -206,6 +210,7 @@ LAYOUTS: dict[str, Layout] = {
         "CreateMessageResult",
         {"meta": "_meta", "content": "content", "model": "model", "role": "role", "stop_reason": "stopReason"},
         required=["content", "model", "role"],
+        class_unions=["content"],
     ),
     "CreateTaskResult": Layout("CreateTaskResult", {"meta": "_meta", "task": "task"}, required=["task"]),
     "DiscoverRequest": Layout(
@@ -243,6 +248,7 @@ LAYOUTS: dict[str, Layout] = {
         defaults={"jsonrpc": "2.0", "method": "elicitation/create"},
         required=["params"],
         tags=["method"],
+        class_unions=["params"],
     ),
     "ElicitRequestFormParams": Layout(
         "ElicitRequestFormParams",
@@ -258,6 +264,7 @@ LAYOUTS: dict[str, Layout] = {
         defaults={"type": "object"},
         required=["properties"],
         tags=["type"],
+        class_unions=["properties"],
         is_plain=True,
     ),
     "ElicitRequestURLParams": Layout(
@@ -296,6 +303,7 @@ LAYOUTS: dict[str, Layout] = {
         defaults={"type": "resource"},
         required=["resource"],
         tags=["type"],
+        class_unions=["resource"],
     ),
     "Error": Layout(
         "Error",
@@ -321,6 +329,7 @@ LAYOUTS: dict[str, Layout] = {
             "request_state": "requestState",
         },
         required=["name"],
+        class_unions=["input_responses"],
     ),
     "GetPromptResult": Layout(
         "GetPromptResult",
@@ -334,6 +343,7 @@ LAYOUTS: dict[str, Layout] = {
         defaults={"jsonrpc": "2.0"},
         required=["id", "result"],
         tags=["jsonrpc"],
+        class_unions=["result"],
     ),
     "GetTaskPayloadRequest": Layout(
         "GetTaskPayloadRequest",
@@ -453,10 +463,12 @@ LAYOUTS: dict[str, Layout] = {
         },
         defaults={"result_type": "input_required"},
         tags=["result_type"],
+        class_unions=["input_requests"],
     ),
     "InputResponseRequestParams": Layout(
         "InputResponseRequestParams",
         {"meta": "_meta", "input_responses": "inputResponses", "request_state": "requestState"},
+        class_unions=["input_responses"],
     ),
     "InternalError": Layout(
         "InternalError",
@@ -799,7 +811,9 @@ LAYOUTS: dict[str, Layout] = {
         defaults={"jsonrpc": "2.0", "method": "notifications/prompts/list_changed"},
         tags=["jsonrpc", "method"],
     ),
-    "PromptMessage": Layout("PromptMessage", {"content": "content", "role": "role"}, required=["content", "role"]),
+    "PromptMessage": Layout(
+        "PromptMessage", {"content": "content", "role": "role"}, required=["content", "role"], class_unions=["content"]
+    ),
     "PromptReference": Layout(
         "PromptReference",
         {"name": "name", "title": "title", "type": "type"},
@@ -818,6 +832,7 @@ LAYOUTS: dict[str, Layout] = {
         "ReadResourceRequestParams",
         {"meta": "_meta", "input_responses": "inputResponses", "request_state": "requestState", "uri": "uri"},
         required=["uri"],
+        class_unions=["input_responses"],
     ),
     "ReadResourceResult": Layout(
         "ReadResourceResult",
@@ -830,6 +845,7 @@ LAYOUTS: dict[str, Layout] = {
         },
         defaults={"cache_scope": "private", "result_type": "complete", "ttl_ms": 0},
         required=["contents"],
+        class_unions=["contents"],
     ),
     "ReadResourceResultResponse": Layout(
         "ReadResourceResultResponse",
@@ -837,6 +853,7 @@ LAYOUTS: dict[str, Layout] = {
         defaults={"jsonrpc": "2.0"},
         required=["id", "result"],
         tags=["jsonrpc"],
+        class_unions=["result"],
     ),
     "RelatedTaskMetadata": Layout("RelatedTaskMetadata", {"task_id": "taskId"}, required=["taskId"], is_plain=True),
     "Request": Layout("Request", {"method": "method", "params": "params"}, required=["method"]),
@@ -939,7 +956,10 @@ LAYOUTS: dict[str, Layout] = {
         tags=["jsonrpc", "method"],
     ),
     "SamplingMessage": Layout(
-        "SamplingMessage", {"meta": "_meta", "content": "content", "role": "role"}, required=["content", "role"]
+        "SamplingMessage",
+        {"meta": "_meta", "content": "content", "role": "role"},
+        required=["content", "role"],
+        class_unions=["content"],
     ),
     "ServerCapabilities": Layout(
         "ServerCapabilities",
@@ -1215,6 +1235,7 @@ LAYOUTS: dict[str, Layout] = {
         tags=["type"],
         nullable=["structured_content"],
         none_is_absent=["structured_content"],
+        class_unions=["content"],
     ),
     "ToolUseContent": Layout(
         "ToolUseContent",

@@ -1,12 +1,12 @@
+# cython: auto_pickle=True
 """What `model_dump` writes: pydantic's own dump, made to follow the wire."""
 
 from copy import copy
-from functools import partial
-from operator import is_
 from typing import Any
 
 from pydantic_core import core_schema
 
+from .class_names import is_of_subclass, models_in
 from .messages import MESSAGE_CLASS, note_result_class
 from .subclasses import refuse_own_fields
 
@@ -15,60 +15,20 @@ UNKNOWN_KEYS = "$unknownKeys"
 
 _OPTIONS = ("mode", "include", "exclude", "context", "by_alias", "round_trip", "serialize_as_any")
 _FILTERS = ("exclude_unset", "exclude_defaults", "exclude_none", "exclude_computed_fields")
-_IS_NONE = partial(is_, None)
-
-
-def add_serializer(declared: Any, schema: Any) -> None:
-    """Make the core schema of a class dump it as the wire has it."""
-    inner, layout = schema, declared.__layout__
-    while inner["type"] != "model-fields" and "schema" in inner:
-        inner = inner["schema"]
-    doubtful = dict(layout.keys)
-    # For most fields, None means absent and all else means present, so pydantic can leave them out by itself.
-    for name, field in inner.get("fields", {}).items():
-        if name in layout.keys and name not in layout.nullable and "default" in field["schema"]:
-            is_simple = name in layout.tags or layout.defaults[name] is None
-            if is_simple and field.setdefault("serialization_exclude_if", _IS_NONE) is _IS_NONE:
-                del doubtful[name]
-    dump = Dumper(declared, doubtful).dump
-    serializer = core_schema.wrap_serializer_function_ser_schema(dump, info_arg=True, return_schema=already_dumped())
-    schema.setdefault("serialization", serializer)
-
-
-def without_serializer(schema: Any) -> Any:
-    """The core schema from which a JSON Schema is made. pydantic would describe the dump as any value."""
-    function = schema.get("serialization", {}).get("function")
-    is_ours = isinstance(getattr(function, "__self__", None), Dumper)
-    return {key: member for key, member in schema.items() if not (is_ours and key == "serialization")}
-
-
-def already_dumped() -> core_schema.CoreSchema:
-    """A schema that hands on a finished dump. Any other would copy it all again, for each model that it lies in.
-
-    A serializer that is for JSON only leaves a value alone in Python mode. In JSON mode pydantic always makes the copy.
-    """
-    untouched = core_schema.any_schema(serialization=core_schema.to_string_ser_schema(when_used="json"))
-    copied = core_schema.plain_serializer_function_ser_schema(_same, when_used="json")
-    return core_schema.with_default_schema(untouched, serialization=copied)
-
-
-def _same(data: Any) -> Any:
-    return data
 
 
 class Dumper:
     """Dumps the values that are declared to be of one class.
 
-    `doubtful` has the wire key, by attribute, of each field that pydantic writes even if it is absent.
+    `fields_to_test` has the wire key, by attribute, of each field that pydantic writes even if it is absent.
+    With `has_own_serializer`, pydantic calls the user's `model_serializer`, which may give such a field a value.
     """
 
-    def __init__(self, declared: Any, doubtful: dict[str, str]) -> None:
-        self._declared, self._layout, self._doubtful = declared, declared.__layout__, doubtful
+    def __init__(self, declared: Any, fields_to_test: dict[str, str], has_own_serializer: bool) -> None:
+        self._declared, self._layout = declared, declared.__layout__
+        self._fields_to_test, self._has_own_serializer = fields_to_test, has_own_serializer
         self._is_users = getattr(declared, "__exact_class__", "") is None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A user's model may be pickled with its core schema, and a compiled class does not pickle by itself."""
-        return Dumper, (self._declared, self._doubtful)
+        self._has_entries = hasattr(declared, "__entry_types__")
 
     def dump(
         self,
@@ -80,23 +40,27 @@ class Dumper:
         layout = self._layout
         if type(value) is not declared:
             return _dump_by_own_class(value, declared, info) if isinstance(value, declared) else handler(value)
-        if unknown := value.model_extra:
+        if layout.class_unions or self._has_entries:
+            self._refuse_own_fields_inside(value, info)
+        if value.model_extra:
             value = self._without_shadowing_keys(value, info)
-            unknown = value.model_extra
         data: Any = handler(value)
         if type(data) is not dict:  # A subclass's own serializer has made something else of it.
             return data
-        if self._doubtful:
+        if self._fields_to_test:
             fields, given = value.__dict__, value.model_fields_set
-            for name, key in self._doubtful.items():
+            for name, key in self._fields_to_test.items():
                 held = fields.get(name)
                 if (held is not None and name in given) or layout.is_present(name, held, given):
                     continue
-                if (written := name if info.by_alias is False else key) not in unknown:
+                written = name if info.by_alias is False else key
+                if self._has_own_serializer and layout.is_present(name, data.get(written), ()):
+                    continue
+                if written not in (value.model_extra or ()):
                     data.pop(written, None)
         if self._is_users:
             # No schema allows null for the fields that a user's subclass adds.
-            known = layout.keys.keys() | layout.attributes.keys() | unknown.keys()
+            known = {*layout.keys, *layout.attributes, *(value.model_extra or ())}
             data = {key: member for key, member in data.items() if member is not None or key in known}
         if info.round_trip:
             if "__protocol__" in vars(declared):
@@ -108,6 +72,17 @@ class Dumper:
                 if (tag := vars(value).get(name)) is not None and _is_asked_for(name, info):
                     data.setdefault(name if info.by_alias is False else layout.keys[name], tag)
         return data
+
+    def _refuse_own_fields_inside(self, model: Any, info: core_schema.SerializationInfo[Any]) -> None:
+        """In an entry, and in a union whose arm has refused it, pydantic would write all of a subclass's fields."""
+        is_message = hasattr(self._declared, "__protocol__")
+        held = [model.model_extra] if self._has_entries else []
+        for name in self._layout.class_unions:
+            if _is_asked_for(name, info) and not (is_message and name == "result"):
+                held.append(vars(model).get(name))
+        for each in models_in(held):
+            if is_of_subclass(each) and not hasattr(each, "__protocol__"):
+                refuse_own_fields(each)
 
     def _without_shadowing_keys(self, model: Any, info: core_schema.SerializationInfo[Any]) -> Any:
         """An unknown key that is spelt like a field's gives way to the field. With `round_trip`, it is set aside."""
@@ -136,4 +111,6 @@ def _dump_by_own_class(value: Any, declared: Any, info: core_schema.Serializatio
 def _is_asked_for(name: str, info: core_schema.SerializationInfo[Any]) -> bool:
     include: Any = info.include
     exclude: Any = info.exclude
-    return (include is None or name in include) and (exclude is None or name not in exclude)
+    # A dict may exclude only a part of a field.
+    is_excluded = exclude.get(name) in (True, ...) if isinstance(exclude, dict) else name in (exclude or ())
+    return (include is None or name in include) and not is_excluded

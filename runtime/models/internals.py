@@ -8,6 +8,7 @@ from threading import RLock
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict
+from pydantic_core import core_schema
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -124,6 +125,21 @@ def for_hand_building(init: _Function) -> _Function:
     """Keep validation from calling this `__init__`: its keywords are attributes, while data has wire keys."""
     cast(Any, init).__pydantic_base_init__ = True
     return init
+
+
+def already_dumped() -> core_schema.CoreSchema:
+    """The return schema of a serializer whose result is final. Any other copies that again, at each level of nesting.
+
+    In Python mode, pydantic skips a serializer that is for JSON only, and hands the value to the schema that has it.
+    Here that is a wrapper with no effect, around `to_string`, which returns the value itself. JSON mode always copies.
+    """
+    untouched = core_schema.any_schema(serialization=core_schema.to_string_ser_schema(when_used="json"))
+    copied = core_schema.plain_serializer_function_ser_schema(_same, when_used="json")
+    return core_schema.with_default_schema(untouched, serialization=copied)
+
+
+def _same(data: Any) -> Any:
+    return data
 
 
 def rebuild_with_names(adapter: "TypeAdapter[Any]", names: Mapping[str, Any]) -> None:

@@ -1,3 +1,4 @@
+# cython: auto_pickle=True
 """How a class's attributes appear on the wire. Importing this does not import pydantic."""
 
 from collections.abc import Container, Iterable, Mapping
@@ -21,6 +22,7 @@ class Layout:
         nullable: Iterable[str] = (),
         none_is_absent: Iterable[str] = (),
         flags: Iterable[str] = (),
+        class_unions: Iterable[str] = (),
         is_plain: bool = False,
         is_recursive: bool = False,
     ) -> None:
@@ -43,6 +45,8 @@ class Layout:
         """The attributes for which a None given by hand does not mean `null`."""
         self.flags = tuple(flags)
         """The attributes that hold a `Flag`."""
+        self.class_unions = tuple(class_unions)
+        """The attributes whose type has a union with a class in it."""
         self.is_plain = is_plain
         """No field has this class as its type: it describes a value that is kept as plain JSON."""
         self.is_recursive = is_recursive
@@ -63,7 +67,7 @@ def _as_plain(value: Any) -> Any:
     if class_name(value):
         layout, given = value.__layout__, value.model_fields_set
         present = {name: each for name, each in vars(value).items() if layout.is_present(name, each, given)}
-        value = {layout.keys.get(name, name): each for name, each in present.items()} | value.model_extra
+        value = {layout.keys.get(name, name): each for name, each in present.items()} | (value.model_extra or {})
     if isinstance(value, dict):
         return {key: _as_plain(each) for key, each in value.items()}
     return [_as_plain(each) for each in value] if isinstance(value, list) else value

@@ -5,10 +5,8 @@ import pickle
 
 import pytest
 from pydantic import BaseModel, Field, TypeAdapter, model_serializer
-from pydantic_core import SchemaSerializer
 
-from mcp_codec import NULL, types, v2025_06_18
-from mcp_codec._runtime.models.dumping import already_dumped
+from mcp_codec import NULL, Codec, tables, types, v2025_06_18
 from tests.support.wire import TOOL
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -42,11 +40,6 @@ def test_a_dump_shares_no_container_with_its_model():
     assert listing.model_dump() == {"tools": [{"name": "t", "inputSchema": {"required": []}, "vendor": []}]}
 
 
-def test_pydantic_does_not_copy_a_finished_dump_in_python_mode():
-    data = {"a": [1]}
-    assert SchemaSerializer(already_dumped()).to_python(data) is data
-
-
 def test_a_subclasss_own_condition_for_a_field_holds_and_brings_no_null():
     class Modest(types.Tool):
         title: str | None = Field(default=None, exclude_if=lambda title: title == "best")
@@ -55,13 +48,76 @@ def test_a_subclasss_own_condition_for_a_field_holds_and_brings_no_null():
         assert dumps(Modest(**TOOL, title=title)) == [TOOL | written] * 3
 
 
-def test_a_subclasss_own_serializer_is_handed_no_null_for_an_absent_field():
-    class Loud(types.Tool):
+@pytest.mark.parametrize(
+    ("base", "given"),
+    [
+        (types.Tool, TOOL),
+        (types.CallToolResult, {"content": []}),
+        (types.ListToolsResult, {"tools": []}),
+        (types.PingRequest, {"id": 1}),
+        (v2025_06_18.Tool, TOOL),
+    ],
+)
+def test_a_subclasss_own_serializer_adds_what_it_says_and_no_absent_field(base, given):
+    class Signed(base):
         @model_serializer(mode="wrap")
-        def shout(self, handler):
-            return handler(self) | {"name": self.name.upper()}
+        def sign(self, handler):
+            return handler(self) | {"_meta": {"by": "me"}}
 
-    assert dumps(Loud(**TOOL)) == [TOOL | {"name": TOOL["name"].upper()}] * 3
+    assert dumps(Signed(**given)) == [base(**given).model_dump() | {"_meta": {"by": "me"}}] * 3
+
+
+@pytest.mark.parametrize("revision", tables.REVISIONS)
+@pytest.mark.parametrize("mode", ["wrap", "plain"])
+def test_a_subclasss_own_serializer_puts_no_null_on_the_wire(revision, mode):
+    def wrap(self, handler):
+        return handler(self)
+
+    def plain(self):
+        return {"content": self.content, "structuredContent": self.structured_content}
+
+    class Own(types.CallToolResult):
+        write = model_serializer(mode=mode)(wrap if mode == "wrap" else plain)
+
+    codec = Codec(revision)
+    assert codec.dump(Own(content=[])) == codec.dump(types.CallToolResult(content=[]))
+
+
+def test_the_json_schema_of_a_dump_follows_a_subclasss_own_serializer():
+    class Named(types.Tool):
+        @model_serializer
+        def write(self) -> str:
+            return self.name
+
+    assert dumps(Named(**TOOL)) == [TOOL["name"]] * 3
+    assert Named.model_json_schema(mode="serialization")["type"] == "string"
+
+
+@pytest.mark.parametrize("extra", ["forbid", "ignore"])
+def test_a_subclass_that_keeps_no_unknown_keys_is_dumped_and_sent(extra):
+    class Closed(types.Tool, extra=extra):
+        pass
+
+    dropped, listing = [], types.ListToolsResult(tools=[Closed(**TOOL, title="T")])
+    assert dumps(listing) == [{"tools": [TOOL | {"title": "T"}]}] * 3
+    assert Codec("2024-11-05", on_drop=dropped.append).dump(listing) == {"tools": [TOOL]}
+    assert [drop.pointer for drop in dropped] == ["/tools/0/title"]
+
+
+class Private(types.TextContent):
+    secret: str = "pw"
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("dump", ["model_dump", "model_dump_json"])
+def test_a_subclasss_own_field_does_not_leak_through_a_union(dump):
+    block = types.ToolResultContent(tool_use_id="u", content=[Private(text="t")])
+    for holder in types.CallToolResult(content=block.content), types.SamplingMessage(role="user", content=[block]):
+        for options in {}, {"exclude": {"content": {0: {"meta"}}}}:
+            with pytest.raises(ValueError, match="Private adds secret"):
+                getattr(holder, dump)(**options)
+        for options in {"exclude": {"content"}}, {"exclude": {"content": True}}, {"include": {"meta"}}:
+            assert "secret" not in str(getattr(holder, dump)(**options))
 
 
 @pytest.mark.parametrize("module", [types, v2025_06_18])
@@ -73,6 +129,10 @@ def test_the_json_schema_of_a_dump_describes_its_fields(module):
     for schema in nested, module.Tool.model_json_schema(mode="serialization"):
         assert sorted(schema["required"]) == ["inputSchema", "name"]
         assert schema["properties"]["name"]["type"] == "string"
+
+
+def test_a_layout_can_be_pickled_with_a_subclass_that_is_pickled_by_value():
+    assert pickle.loads(pickle.dumps(types.Tool.__layout__)).keys["input_schema"] == "inputSchema"
 
 
 def test_a_serializer_that_holds_a_model_can_be_pickled():

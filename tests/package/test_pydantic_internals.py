@@ -10,7 +10,7 @@ from typing import Any
 import pydantic
 import pytest
 from pydantic import BaseModel, ConfigDict, PydanticUndefinedAnnotation, TypeAdapter
-from pydantic_core import PydanticSerializationError
+from pydantic_core import PydanticSerializationError, SchemaSerializer
 
 import mcp_codec
 from mcp_codec._runtime.models import internals
@@ -137,6 +137,12 @@ def test_validation_skips_a_constructor_that_is_for_hand_building():
             super().__init__(size=2 * size)
 
     assert (Doubled(2).size, Doubled.model_validate({"size": 2}).size) == (4, 2)
+
+
+def test_a_finished_dump_is_not_copied_in_python_mode_and_not_changed_in_json_mode():
+    serializer, data = SchemaSerializer(internals.already_dumped()), {"a": [1]}
+    assert serializer.to_python(data) is data
+    assert (serializer.to_python(data, mode="json"), serializer.to_json(data)) == (data, b'{"a":[1]}')
 
 
 def test_an_adapter_is_rebuilt_with_the_names_that_it_is_given():

@@ -1,21 +1,16 @@
 """Comparing the compiled build of a package with the pure one, in one process."""
 
-import importlib
 import shutil
-import sys
 
 from pydantic import BaseModel
+
+from .importing import import_from
 
 
 def import_as(name, source, folder):
     """Import a copy of a pure package under another name. A compiled one would be tied to its own."""
     shutil.copytree(source, folder / name)
-    sys.path.insert(0, str(folder))
-    try:
-        importlib.invalidate_caches()
-        return importlib.import_module(name)
-    finally:
-        sys.path.remove(str(folder))
+    return import_from(folder, name)
 
 
 def state(value):

@@ -1,6 +1,5 @@
 """Generating and importing a package from schemas given in a test."""
 
-import importlib
 import itertools
 import json
 import subprocess
@@ -12,6 +11,8 @@ from click.testing import CliRunner
 from revgen.cli import main
 from revgen.load import read_config
 from revgen.pipeline.generate import generate
+
+from .importing import import_from
 
 _numbers = itertools.count()
 
@@ -29,13 +30,7 @@ def write_project(folder, schemas, config="", package=None):
 
 def import_generated(config_file):
     config = read_config(config_file)
-    output = str(config_file.parent / config.output)
-    sys.path.insert(0, output)
-    try:
-        importlib.invalidate_caches()
-        return importlib.import_module(config.package)
-    finally:
-        sys.path.remove(output)
+    return import_from(config_file.parent / config.output, config.package)
 
 
 def build_package(folder, schemas, config="", package=None, formatted=False):

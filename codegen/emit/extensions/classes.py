@@ -58,7 +58,7 @@ def render(extension: Extension, config: Config) -> dict[str, str]:
         for owner, record in extension.additions.items()
     ]
     layouts = {
-        extension.short(name): layout_arguments(each, extension.short(name) in recursive)
+        extension.short(name): layout_arguments(each, extension.model, extension.short(name) in recursive)
         for name, each in extension.model.classes.items()
         if extension.owns(name)
     }

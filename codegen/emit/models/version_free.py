@@ -1,9 +1,12 @@
 """The `types` package: one private module a class or cycle, loaded on first use; and the layouts."""
 
 import json
+from collections.abc import Iterable
 
 from ...config import Config
 from ...model.merged import Class, Model
+from ...model.types import Null, Ref, Type, Union
+from ...model.walk import parts, reachable
 from ...naming import snake
 from ..text import literal, render_template
 from .annotations import Scope
@@ -33,7 +36,7 @@ def render(model: Model, config: Config) -> dict[str, str]:
     files["_layouts.py"] = render_template(
         "layouts.py.jinja",
         root=".",
-        layouts={name: layout_arguments(each, name in recursive) for name, each in model.classes.items()},
+        layouts={name: layout_arguments(each, model, name in recursive) for name, each in model.classes.items()},
     )
     return files
 
@@ -62,7 +65,7 @@ def _file_name(name: str, taken: dict[str, list[str]]) -> str:
     return stem
 
 
-def layout_arguments(class_: Class, is_recursive: bool) -> list[str]:
+def layout_arguments(class_: Class, model: Model, is_recursive: bool) -> list[str]:
     attributes = class_.attributes
     options = {
         "defaults": {each.name: json.loads(each.default) for each in attributes if each.default},
@@ -72,6 +75,7 @@ def layout_arguments(class_: Class, is_recursive: bool) -> list[str]:
         "nullable": [each.name for each in attributes if each.nullable],
         "none_is_absent": [each.name for each in attributes if each.none_is_absent],
         "flags": [each.name for each in attributes if each.is_flag],
+        "class_unions": [each.name for each in attributes if _has_class_union(each.type, model)],
         "is_plain": class_.is_plain,
         "is_recursive": is_recursive,
     }
@@ -81,3 +85,14 @@ def layout_arguments(class_: Class, is_recursive: bool) -> list[str]:
         literal(keys),
         *(f"{word}={literal(value)}" for word, value in options.items() if value),
     ]
+
+
+def _has_class_union(type_: Type, model: Model) -> bool:
+    def inside(outer: Type) -> Iterable[Type]:
+        alias = model.aliases.get(outer.name) if isinstance(outer, Ref) else None
+        return [alias.type] if alias else parts(outer)
+
+    unions: list[Type] = [
+        each for each in reachable([type_], inside) if isinstance(each, Union) and len({*each.arms} - {Null()}) > 1
+    ]
+    return any(isinstance(each, Ref) and each.name in model.classes for each in reachable(unions, inside))

@@ -27,7 +27,7 @@ def members(node: Any) -> Iterable[tuple[Any, Any]]:
         for name, value in vars(node).items()
         if layout.is_present(name, value, given)
     ]
-    return [*fields, *node.model_extra.items()]
+    return [*fields, *(node.model_extra or {}).items()]
 
 
 def value_at(node: Any, *path: str | int) -> Any:

@@ -6,6 +6,7 @@ from .notes cimport Notes
 cdef class Reader:
     cdef readonly object revision, options
     cdef Envelope _envelope
-    cdef object _check_rules, _added_fields, _methods
+    cdef object _check_rules, _added_fields
+    cdef frozenset _senders
 
     cpdef read(self, data, sender, pending, Notes notes)

@@ -9,7 +9,8 @@ cdef class Writer:
     cdef readonly object revision
     cdef Envelope _envelope
     cdef Context _context
-    cdef object _check_rules, _methods
+    cdef object _check_rules
+    cdef frozenset _senders
     cdef dict _roles
 
     cpdef adapt(self, message, adapter, Notes notes)

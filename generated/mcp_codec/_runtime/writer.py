@@ -31,7 +31,7 @@ class Writer:
         self.revision = revision
         self._envelope = revision.protocol.envelope(revision, options)
         self._check_rules = self._envelope.rules_check()
-        self._methods, self._roles = revision.methods, revision.protocol.tables.ROLES
+        self._senders, self._roles = frozenset(revision.methods), revision.protocol.tables.ROLES
         self._context = Context(
             revision.name, options.limits, {"substitute": options.substitute}, just_decoded, revision.added_fields
         )
@@ -59,7 +59,7 @@ class Writer:
 
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         """A message, or a list of them, as a frame of plain JSON."""
-        if sender not in self._methods:
+        if sender not in self._senders:
             raise self.revision.protocol.unknown_sender(sender)
         notes.context, notes.root = self._context, message
         try:

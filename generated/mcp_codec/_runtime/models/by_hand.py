@@ -14,7 +14,7 @@ from .subclasses import dump_plain_class
 def has_special_value(values: dict[str, Any]) -> bool:
     """Whether one of them means something else to `given_by_hand` than to pydantic."""
     for value in values.values():
-        if value is None or value is NULL or (isinstance(value, VersionFree) and value.__is_plain__):
+        if value is None or value is NULL or (issubclass(type(value), VersionFree) and value.__is_plain__):
             return True
     return False
 
@@ -36,7 +36,7 @@ def given_by_hand(layout: Layout, values: Mapping[str, Any]) -> dict[str, Any]:
             if name in keys and name not in layout.nullable:
                 raise ValueError(f"{layout.name}.{name} cannot be null")
             value = None
-        elif isinstance(value, VersionFree) and value.__is_plain__:
+        elif issubclass(type(value), VersionFree) and value.__is_plain__:
             value = dump_plain_class(value)
         elif name in layout.flags and isinstance(value, dict):
             value = Flag(value)

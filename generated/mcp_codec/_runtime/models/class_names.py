@@ -2,6 +2,7 @@
 # fmt: off
 """Telling a model from any other value, without importing pydantic."""
 
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 
@@ -25,3 +26,14 @@ def class_name(value: Any) -> str | None:
 def is_of_subclass(value: Any) -> bool:
     """Whether a value is a model whose class is the user's, or an extension's, and extends a generated one."""
     return issubclass(type(value), VersionFree) and value.__exact_class__ is None
+
+
+def models_in(value: Any) -> Iterator[Any]:
+    """The value if it is a model, or else the outermost models in its lists and dicts."""
+    waiting, seen = [value], set()
+    while waiting:
+        if class_name(node := waiting.pop()):
+            yield node
+        elif isinstance(node, (dict, list)) and id(node) not in seen:
+            seen.add(id(node))
+            waiting += node.values() if isinstance(node, dict) else node

@@ -9,10 +9,11 @@ from pydantic import BaseModel, ConfigDict
 from pydantic_core import CoreSchema, ValidationError
 
 from .by_hand import given_by_hand
-from .dumping import UNKNOWN_KEYS, add_serializer, without_serializer
+from .dumping import UNKNOWN_KEYS
 from .internals import LazyModel, deep_recursion, finish_constructed
 from .layout import Layout
 from .messages import MESSAGE_CLASS
+from .serializer import add_serializer, without_serializer
 
 if TYPE_CHECKING:
     from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler

@@ -72,7 +72,7 @@ def _generated_class(model: Any, name: str | None) -> Any:
 
 def _own_fields(model: Any, **options: Any) -> dict[str, Any]:
     """What the subclass's dump has beyond the generated class's keys."""
-    layout, unknown = model.__layout__, model.model_extra
+    layout, unknown = model.__layout__, model.model_extra or {}
     data = model.model_dump(mode="json", by_alias=True, exclude={*layout.keys, *unknown}, **options)
     return {key: data[key] for key in data if key not in layout.attributes and key not in unknown}
 
@@ -89,6 +89,8 @@ def _generated_copy(model: Any, notes: Notes) -> Any:
     cls, layout = _generated_class(model, class_name(model)), model.__layout__
     generated = _remembered_copy(model, notes)
     object.__setattr__(generated, "__class__", cls)
+    unknown = model.model_extra or {}  # A subclass that allows no unknown keys has None.
+    object.__setattr__(generated, "model_extra", dict(unknown))
     try:
         data = model.model_dump(mode="json", by_alias=True)
         if not isinstance(data, dict):
@@ -98,7 +100,7 @@ def _generated_copy(model: Any, notes: Notes) -> Any:
         raise Fault(f"pydantic cannot write {type(model).__name__}: {str(error)[:300]!a}") from None
     fields, changed = vars(generated), {}
     for name, key in layout.keys.items():
-        if key in model.model_extra and fields.get(name) is None:
+        if key in unknown and fields.get(name) is None:
             continue
         if key not in data:
             fields[name] = layout.defaults[name]
@@ -115,7 +117,7 @@ def _generated_copy(model: Any, notes: Notes) -> Any:
             rebuilt = cls.model_validate(data)
             fields.update({name: vars(rebuilt)[name] for name in changed})
     generated.model_extra.clear()
-    generated.model_extra.update({key: data[key] for key in model.model_extra if key in data} | own)
+    generated.model_extra.update({key: data[key] for key in unknown if key in data} | own)
     _write_extension_fields(model, generated, notes)
     return generated
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..faults import Fault
-from ..models.class_names import class_name
+from ..models.class_names import class_name, models_in
 from ..models.subclasses import dump_plain_class
 from ..notes import Notes, Step
 from .budget import check_json_value
@@ -38,14 +38,7 @@ def write_as_plain(value: Any, notes: Notes) -> Any:
 
 
 def _holds_model(value: Any) -> bool:
-    waiting, seen = [value], set()
-    while waiting:
-        if class_name(node := waiting.pop()):
-            return True
-        if isinstance(node, (dict, list)) and id(node) not in seen:
-            seen.add(id(node))
-            waiting += node.values() if isinstance(node, dict) else node
-    return False
+    return next(models_in(value), None) is not None
 
 
 def _dumped(value: Any) -> Any:

@@ -226,6 +226,7 @@ LAYOUTS: dict[str, Layout] = {
         required=["createdAt", "inputRequests", "lastUpdatedAt", "taskId", "ttlMs"],
         tags=["status"],
         nullable=["ttl_ms"],
+        class_unions=["input_requests"],
     ),
     "InputRequiredTaskParams": Layout(
         "tasks.InputRequiredTaskParams",
@@ -244,6 +245,7 @@ LAYOUTS: dict[str, Layout] = {
         required=["createdAt", "inputRequests", "lastUpdatedAt", "taskId", "ttlMs"],
         tags=["status"],
         nullable=["ttl_ms"],
+        class_unions=["input_requests"],
     ),
     "InputRequiredTaskResult": Layout(
         "tasks.InputRequiredTaskResult",
@@ -263,6 +265,7 @@ LAYOUTS: dict[str, Layout] = {
         required=["createdAt", "inputRequests", "lastUpdatedAt", "taskId", "ttlMs"],
         tags=["result_type", "status"],
         nullable=["ttl_ms"],
+        class_unions=["input_requests"],
     ),
     "Task": Layout(
         "tasks.Task",
@@ -284,6 +287,7 @@ LAYOUTS: dict[str, Layout] = {
         defaults={"jsonrpc": "2.0", "method": "notifications/tasks"},
         required=["params"],
         tags=["jsonrpc", "method"],
+        class_unions=["params"],
     ),
     "TaskSubscriptionAcknowledgedNotifications": Layout(
         "tasks.TaskSubscriptionAcknowledgedNotifications", {"task_ids": "taskIds"}
@@ -300,6 +304,7 @@ LAYOUTS: dict[str, Layout] = {
         "tasks.UpdateTaskRequestParams",
         {"meta": "_meta", "input_responses": "inputResponses", "task_id": "taskId"},
         required=["inputResponses", "taskId"],
+        class_unions=["input_responses"],
     ),
     "UpdateTaskResult": Layout(
         "tasks.UpdateTaskResult",
