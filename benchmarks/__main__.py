@@ -1,16 +1,16 @@
 """`python -m benchmarks [SECTION...]` prints each section's table."""
 
 import argparse
-import importlib
 import os
 import platform
+from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 
 from mcp_codec import COMPILED
 
 from .harness import DATA
-from .harness.report import table
+from .harness.report import run_section, table
 
 
 def main() -> None:
@@ -27,9 +27,9 @@ def main() -> None:
     print("Inputs: the recorded traffic." if DATA else "Inputs: our own frames, as REVGEN_DATA is not set.")
     targets = []
     for name in sections:
-        module = importlib.import_module(f"{__package__}.{name}")
-        rows = list(module.run())
-        title = (module.__doc__ or name).splitlines()[0].rstrip(".")
+        # One section would leave the next a scattered heap, and so change its ratios.
+        with ProcessPoolExecutor(1) as process:
+            title, rows = process.submit(run_section, name).result()
         print(f"\n### {title}\n\n{table(rows)}", flush=True)
         targets += [row.target.met for row in rows if row.target]
     if targets:

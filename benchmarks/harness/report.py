@@ -1,5 +1,6 @@
 """Results as Markdown tables."""
 
+import importlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -22,6 +23,12 @@ class Row:
     costs: Mapping[str, float] = field(default_factory=dict)
     target: Target | None = None
     unit: Literal["seconds", "bytes", "frames"] = "seconds"
+
+
+def run_section(name: str) -> tuple[str, list[Row]]:
+    """Its title and its rows."""
+    module = importlib.import_module(f"benchmarks.{name}")
+    return (module.__doc__ or name).splitlines()[0].rstrip("."), list(module.run())
 
 
 def at_least(factor: float, peer: str, costs: Mapping[str, float]) -> Target:

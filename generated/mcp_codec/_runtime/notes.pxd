@@ -8,6 +8,6 @@ cdef class Context:
 
 cdef class Notes(list):
     cdef public object root, trials, added_fields, originals
-    cdef public bint has_float, will_fill_in, needs_exact_check
+    cdef public bint has_float, is_finite, will_fill_in, needs_exact_check
     cdef public Context context
     cdef public long long size, containers, depth

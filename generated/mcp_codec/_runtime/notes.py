@@ -67,6 +67,8 @@ class Notes(list[Note]):
     """What `try_step` has found."""
     has_float: bool
     """A decoder has kept a float, which may have lost digits."""
+    is_finite: bool
+    """What is decoded has passed `to_plain_json`, so `check_finite` has nothing to find."""
     will_fill_in: bool
     """What is decoded is our own plain payload, on its way to an encoder."""
     added_fields: AddedFields | None
@@ -85,7 +87,7 @@ class Notes(list[Note]):
 
 if not COMPILED:  # Cython starts the attributes so by itself, and refuses defaults for them.
     Notes.root = Notes.trials = Notes.added_fields = Notes.originals = None
-    Notes.has_float = Notes.will_fill_in = Notes.needs_exact_check = False
+    Notes.has_float = Notes.is_finite = Notes.will_fill_in = Notes.needs_exact_check = False
     Notes.size = Notes.containers = Notes.depth = 0
 
 

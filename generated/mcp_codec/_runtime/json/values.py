@@ -33,6 +33,8 @@ _WORTH_REMEMBERING = 256
 
 def check_finite(value: Any, notes: Notes) -> Any:
     """Return a parsed value that is kept as it is. The parser reads 1e999 as infinity, and this refuses that."""
+    if notes.is_finite:
+        return value
     item = None
     try:
         if type(value) is dict:
@@ -57,7 +59,10 @@ def _path_to(member: Any, container: Any) -> list[str | int]:
 
 
 def to_plain_json(value: Any, limits: Limits, repairs: Notes | None = None) -> Any:
-    """The value itself; or a plain copy, if it holds tuples or subclasses of the JSON types."""
+    """The value itself; or a plain copy, if it holds tuples or subclasses of the JSON types.
+
+    `repairs` are the notes with which the value is about to be decoded.
+    """
     try:
         size = estimate_size(value, limits.max_depth, limits.max_bytes, {})
     except ValueError:
@@ -66,6 +71,8 @@ def to_plain_json(value: Any, limits: Limits, repairs: Notes | None = None) -> A
         size = estimate_size(value, limits.max_depth, limits.max_bytes, {})
     if size >= limits.max_bytes:
         raise too_large(limits)
+    if repairs is not None:
+        repairs.is_finite = True
     return value
 
 
