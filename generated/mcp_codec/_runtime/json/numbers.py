@@ -66,7 +66,7 @@ def long_numbers(text: bytes) -> list[bytes] | None:
     """
     shapes = text.translate(_SHAPES)
     # `find` is quicker than `in`, which first tries to read its operand as an integer.
-    if shapes.find(b"e-") >= 0 and re.search(rb"e-000+(?:,|$)", shapes):
+    if shapes.find(b"e-") >= 0 and re.search(rb"e-(?<=0e-)000+(?:,|$)", shapes):
         return None
     if shapes.find(_MANY_DIGITS) < 0:
         return []
