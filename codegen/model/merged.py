@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from .revision import Revision
 from .types import Field, JsonText, Ref, Type
+from .walk import parts, reachable
 
 Tolerance: TypeAlias = Literal["absent", "null", "below-minimum", "invalid", "null-for-empty", "later-arm"]
 VersionValue: TypeAlias = str | int | float
@@ -169,3 +170,12 @@ class Model:
     aliases: Mapping[str, Alias]
     never_foreign: frozenset[str]
     """The classes under which no field is foreign."""
+
+    def types_within(self, types: Iterable[Type]) -> Iterable[Type]:
+        """These types of attributes and all that they are made of, through aliases but not into classes."""
+
+        def inside(type_: Type) -> Iterable[Type]:
+            alias = self.aliases.get(type_.name) if isinstance(type_, Ref) else None
+            return [alias.type] if alias else parts(type_)
+
+        return reachable(types, inside)

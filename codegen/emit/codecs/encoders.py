@@ -1,7 +1,7 @@
 """Planning encoders: the functions that write version-free models as plain values that are valid at one revision."""
 
 import json
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -18,7 +18,6 @@ from ...model.types import (
     Null,
     Number,
     Object,
-    Ref,
     String,
     Type,
     Union,
@@ -178,10 +177,6 @@ class Encoders(Converters):
     def _may_be_plain(self) -> Container[Type]:
         """The types in each field whose attribute takes a dict where this revision has a record."""
 
-        def inside_attribute(type_: Type) -> Iterable[Type]:
-            alias = self.model.aliases.get(type_.name) if isinstance(type_, Ref) else None
-            return [alias.type] if alias else parts(type_)
-
         def takes_dict(type_: Type) -> bool:
             has_map = isinstance(type_, Union) and any(isinstance(arm, Object) for arm in type_.arms)
             return has_map or type_ == ANYTHING
@@ -194,7 +189,7 @@ class Encoders(Converters):
                 if (
                     is_typed
                     and field.key in types
-                    and any(map(takes_dict, reachable([types[field.key]], inside_attribute)))
+                    and any(map(takes_dict, self.model.types_within([types[field.key]])))
                 ):
                     found.append(field.type)
         return reachable(found, lambda each: () if self.view.class_of(each) else parts(self.resolve(each)))

@@ -1,12 +1,10 @@
 """The `types` package: one private module a class or cycle, loaded on first use; and the layouts."""
 
 import json
-from collections.abc import Iterable
 
 from ...config import Config
 from ...model.merged import Class, Model
 from ...model.types import Null, Ref, Type, Union
-from ...model.walk import parts, reachable
 from ...naming import snake
 from ..text import literal, render_template
 from .annotations import Scope
@@ -88,11 +86,6 @@ def layout_arguments(class_: Class, model: Model, is_recursive: bool) -> list[st
 
 
 def _has_class_union(type_: Type, model: Model) -> bool:
-    def inside(outer: Type) -> Iterable[Type]:
-        alias = model.aliases.get(outer.name) if isinstance(outer, Ref) else None
-        return [alias.type] if alias else parts(outer)
-
-    unions: list[Type] = [
-        each for each in reachable([type_], inside) if isinstance(each, Union) and len({*each.arms} - {Null()}) > 1
-    ]
-    return any(isinstance(each, Ref) and each.name in model.classes for each in reachable(unions, inside))
+    within = model.types_within([type_])
+    unions = [each for each in within if isinstance(each, Union) and len({*each.arms} - {Null()}) > 1]
+    return any(isinstance(each, Ref) and each.name in model.classes for each in model.types_within(unions))
